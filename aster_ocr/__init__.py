@@ -1,0 +1,1 @@
+"""ASTER, the reader that trains and checks words."""

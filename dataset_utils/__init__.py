@@ -1,0 +1,1 @@
+"""Reading, rendering and preparing data, without TensorFlow."""

@@ -1,0 +1,1 @@
+"""Making words, datasets and codes from a trained model."""

@@ -1,0 +1,1 @@
+"""Finding the style of a photographed word."""

@@ -1,0 +1,1 @@
+"""Encoding, finishing and reading QR codes, without TensorFlow."""

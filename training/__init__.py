@@ -1,0 +1,1 @@
+"""The training loop, and one step for each task."""
