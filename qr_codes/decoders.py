@@ -1,0 +1,62 @@
+"""Real QR decoders behind one call. Each gets one try at the picture's luma."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+
+import cv2
+import numpy as np
+import zxingcpp
+
+Decoder = Callable[[np.ndarray], str | None]  # grey bytes to text, or None
+
+
+def read_all(rgb: np.ndarray) -> dict[str, str | None]:
+    """What each installed decoder reads in RGB (or grey) bytes."""
+    grey = to_grey(rgb)
+    return {name: decode(grey) for name, decode in installed().items()}
+
+
+def to_grey(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else np.ascontiguousarray(picture)
+
+
+@cache
+def installed() -> dict[str, Decoder]:
+    """The decoders by name. They may be called from several threads."""
+    decoders: dict[str, Decoder] = {"zxing": _zxing, "zbar": _zbar, "opencv": _opencv, "wechat": _wechat}
+    try:
+        import pyzbar.pyzbar  # noqa: F401
+    except (ImportError, OSError):
+        del decoders["zbar"]
+        print("libzbar is not installed: checking codes with the other three decoders", file=sys.stderr)
+    return decoders
+
+
+def _zxing(grey: np.ndarray) -> str | None:
+    found = zxingcpp.read_barcode(
+        grey, formats=zxingcpp.BarcodeFormat.QRCode, try_invert=False, text_mode=zxingcpp.TextMode.Plain
+    )
+    return found.text if found else None
+
+
+def _zbar(grey: np.ndarray) -> str | None:
+    from pyzbar import pyzbar
+
+    found = pyzbar.decode(grey, symbols=[pyzbar.ZBarSymbol.QRCODE])
+    return found[0].data.decode(errors="replace") if found else None
+
+
+def _opencv(grey: np.ndarray) -> str | None:
+    try:
+        return cv2.QRCodeDetector().detectAndDecode(grey)[0] or None
+    except (cv2.error, UnicodeDecodeError):  # it asserts on degenerate corners
+        return None
+
+
+def _wechat(grey: np.ndarray) -> str | None:
+    try:
+        texts, _ = cv2.wechat_qrcode.WeChatQRCode().detectAndDecode(grey)
+    except (cv2.error, UnicodeDecodeError):
+        return None
+    return texts[0] if texts else None

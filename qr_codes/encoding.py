@@ -1,0 +1,93 @@
+"""Messages to QR modules."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import segno
+from segno import consts
+
+from config import InputError, unknown
+from qr_codes.layout import QUIET_ZONE, layout
+
+LEVELS = ("L", "M", "Q", "H")
+MAX_VERSION = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    message: str
+    modules: np.ndarray  # bool [n, n], True = dark, no quiet zone
+    version: int
+    error_correction: str
+    mask: int
+
+    @property
+    def anchors(self) -> np.ndarray:
+        """bool [n, n]: finders, separators and alignment patterns."""
+        return layout(self.version).anchors
+
+    @property
+    def side(self) -> int:
+        """Modules across, with the quiet zone."""
+        return len(self.modules) + 2 * QUIET_ZONE
+
+    @property
+    def signs(self) -> np.ndarray:
+        """float32 [side, side], with the quiet zone: +1 light, -1 dark."""
+        return np.where(np.pad(self.modules, QUIET_ZONE), np.float32(-1), np.float32(1))
+
+    def plain(self, module_px: int) -> np.ndarray:
+        """The ordinary black and white code, as RGB bytes."""
+        grey = np.where(self.signs > 0, np.uint8(255), np.uint8(0))
+        return np.dstack([grey.repeat(module_px, 0).repeat(module_px, 1)] * 3)
+
+
+def encode(
+    message: str, error_correction: str = "M", mask: int | None = None, version: int | None = None
+) -> Code:
+    """The smallest code (or that of `version`). Room left over goes to a higher correction level."""
+    check_fits(message, error_correction, version or MAX_VERSION)
+    # Without the ECI header decoders guess the character set; the mode keeps UTF-8 from passing as kanji.
+    utf8 = {} if message.isascii() else {"mode": "byte", "encoding": "utf-8", "eci": True}
+    symbol = segno.make_qr(message, error=error_correction, mask=mask, version=version, **utf8)
+    return Code(message, np.array(symbol.matrix, bool), int(symbol.version), str(symbol.error), symbol.mask)
+
+
+def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) -> None:
+    """Refuse what `encode` would refuse, without the cost of encoding."""
+    if error_correction not in LEVELS:
+        raise unknown("error correction level", error_correction, LEVELS)
+    if not message:
+        raise InputError("the message is empty")
+    try:
+        length = len(message.encode())
+    except UnicodeEncodeError:
+        raise InputError(f"the message {excerpt(message)} is not valid Unicode text") from None
+    room, unit = _capacity(message, error_correction, version)
+    if length > room:
+        holder = "a QR code" if version == MAX_VERSION else f"version {version}"
+        raise InputError(
+            f"the message {excerpt(message)} is too long by {length - room}: it has {length} {unit}, "
+            f"and {holder} holds {room} at correction level {error_correction}"
+        )
+
+
+def excerpt(message: str) -> str:
+    """The message, quoted and short enough for a one-line error."""
+    return repr(message if len(message) <= 40 else message[:37] + "...")
+
+
+def _capacity(message: str, error_correction: str, version: int) -> tuple[int, str]:
+    """How much of this kind of text fits, and in what unit."""
+    if re.fullmatch("[0-9]+", message):
+        mode, unit, group_size, group_bits = consts.MODE_NUMERIC, "digits", 3, 10
+    elif re.fullmatch(r"[0-9A-Z $%*+./:-]+", message):
+        mode, unit, group_size, group_bits = consts.MODE_ALPHANUMERIC, "characters", 2, 11
+    else:
+        mode, unit, group_size, group_bits = consts.MODE_BYTE, "bytes", 1, 8
+    header = 4 + consts.CHAR_COUNT_INDICATOR_LENGTH[mode][segno.encoder.version_range(version)]
+    if not message.isascii():
+        header += 12
+    bits = consts.SYMBOL_CAPACITY[version][consts.ERROR_MAPPING[error_correction]] - header
+    return bits * group_size // group_bits, unit
