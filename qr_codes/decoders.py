@@ -24,6 +24,7 @@ def to_grey(picture: np.ndarray) -> np.ndarray:
 @cache
 def installed() -> dict[str, Decoder]:
     """The decoders by name. They may be called from several threads."""
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns at every ECI header it reads
     decoders: dict[str, Decoder] = {"zxing": _zxing, "zbar": _zbar, "opencv": _opencv, "wechat": _wechat}
     try:
         import pyzbar.pyzbar  # noqa: F401
@@ -34,9 +35,8 @@ def installed() -> dict[str, Decoder]:
 
 
 def _zxing(grey: np.ndarray) -> str | None:
-    found = zxingcpp.read_barcode(
-        grey, formats=zxingcpp.BarcodeFormat.QRCode, try_invert=False, text_mode=zxingcpp.TextMode.Plain
-    )
+    formats = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+    found = zxingcpp.read_barcode(grey, formats, try_invert=False, text_mode=zxingcpp.TextMode.Plain)
     return found.text if found else None
 
 

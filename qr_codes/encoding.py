@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import segno
-from segno import consts
+from segno import consts, encoder
 
 from config import InputError, unknown
-from qr_codes.layout import QUIET_ZONE, layout
+from qr_codes.layout import QUIET_ZONE, blocks, layout
 
 LEVELS = ("L", "M", "Q", "H")
 MAX_VERSION = 40
@@ -49,8 +49,8 @@ def encode(
     """The smallest code (or that of `version`). Room left over goes to a higher correction level."""
     check_fits(message, error_correction, version or MAX_VERSION)
     # Without the ECI header decoders guess the character set; the mode keeps UTF-8 from passing as kanji.
-    utf8 = {} if message.isascii() else {"mode": "byte", "encoding": "utf-8", "eci": True}
-    symbol = segno.make_qr(message, error=error_correction, mask=mask, version=version, **utf8)
+    mode, encoding = (None, None) if message.isascii() else ("byte", "utf-8")
+    symbol = segno.make_qr(message, error_correction, version, mode, mask, encoding, eci=bool(encoding))
     return Code(message, np.array(symbol.matrix, bool), int(symbol.version), str(symbol.error), symbol.mask)
 
 
@@ -86,8 +86,8 @@ def _capacity(message: str, error_correction: str, version: int) -> tuple[int, s
         mode, unit, group_size, group_bits = consts.MODE_ALPHANUMERIC, "characters", 2, 11
     else:
         mode, unit, group_size, group_bits = consts.MODE_BYTE, "bytes", 1, 8
-    header = 4 + consts.CHAR_COUNT_INDICATOR_LENGTH[mode][segno.encoder.version_range(version)]
+    header = 4 + consts.CHAR_COUNT_INDICATOR_LENGTH[mode][encoder.version_range(version)]
     if not message.isascii():
         header += 12
-    bits = consts.SYMBOL_CAPACITY[version][consts.ERROR_MAPPING[error_correction]] - header
+    bits = 8 * sum(data for _, data in blocks(version, error_correction)) - header
     return bits * group_size // group_bits, unit

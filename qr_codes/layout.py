@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from segno import consts
 
 QUIET_ZONE = 4  # modules
+# Correction codewords that the smallest codes keep back for detecting wrong corrections.
+MISDECODE_RESERVE = {(1, "L"): 3, (1, "M"): 2, (1, "Q"): 1, (1, "H"): 1, (2, "L"): 2, (3, "L"): 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,3 +48,45 @@ def layout(version: int) -> Layout:
     for array in arrays:
         array.flags.writeable = False
     return Layout(*arrays)
+
+
+def blocks(version: int, error_correction: str) -> list[tuple[int, int]]:
+    """For each Reed-Solomon block, its codewords: in all, and of data."""
+    table: Any = consts.ECC
+    groups = table[version][consts.ERROR_MAPPING[error_correction]]
+    return [(group.num_total, group.num_data) for group in groups for _ in range(group.num_blocks)]
+
+
+def worst_block_damage(covered: np.ndarray, version: int, error_correction: str) -> float:
+    """The share of its correcting power that the worst block spends if the `covered` modules are lost."""
+    sizes = blocks(version, error_correction)
+    # Blocks are interleaved: first their data codewords, then their correction codewords.
+    owners = [
+        block
+        for lengths in ([data for _, data in sizes], [total - data for total, data in sizes])
+        for position in range(max(lengths))
+        for block, length in enumerate(lengths)
+        if position < length
+    ]
+    lost = np.unique(_codeword_numbers(version)[covered])
+    lost = lost[(lost >= 0) & (lost < len(owners))]  # the last few modules hold no codeword
+    total, data = sizes[0]
+    correctable = (total - data - MISDECODE_RESERVE.get((version, error_correction), 0)) // 2
+    return float(np.bincount(np.array(owners)[lost], minlength=1).max() / correctable)
+
+
+@cache
+def _codeword_numbers(version: int) -> np.ndarray:
+    """int [n, n]: the codeword of each data module, and -1 elsewhere."""
+    data = layout(version).data
+    side = len(data)
+    numbers = np.full((side, side), -1)
+    bit = 0
+    # Two columns at a time from the right, up and down by turns, stepping over the timing column.
+    for turn, right in enumerate([*range(side - 1, 6, -2), 5, 3, 1]):
+        for row in range(side) if turn % 2 else reversed(range(side)):
+            for column in (right, right - 1):
+                if data[row, column]:
+                    numbers[row, column] = bit // 8
+                    bit += 1
+    return numbers

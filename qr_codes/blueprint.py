@@ -1,0 +1,46 @@
+"""What each module of a picture must be, for the painter and for finishing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qr_codes.encoding import Code
+from qr_codes.layout import QUIET_ZONE, layout
+from qr_codes.logo import Logo
+
+# The painter's strengths. Finishing lightens the quiet zone anyway, so the picture may run on through it.
+DATA_STRENGTH = 1.0
+ANCHOR_STRENGTH = 1.0
+QUIET_STRENGTH = 0.2
+MAX_STRENGTH = 1.5
+# Timing and format modules have little or no error correction behind them.
+STRUCTURE_EMPHASIS = 1.4
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """Arrays [side, side], one value a module, with the quiet zone."""
+
+    signs: np.ndarray  # +1 light, -1 dark
+    solid: np.ndarray  # every pixel must have the tone: anchors, the quiet zone and a logo's plate
+    quiet: np.ndarray
+    emphasis: np.ndarray  # scales the margins that a module needs
+
+    @classmethod
+    def of(cls, code: Code, logo: Logo | None = None) -> "Blueprint":
+        parts = layout(code.version)
+        signs = code.signs
+        quiet = np.pad(np.zeros_like(code.modules), QUIET_ZONE, constant_values=True)
+        solid = quiet | np.pad(parts.anchors, QUIET_ZONE)
+        if logo:
+            plate = np.pad(logo.plate(code), QUIET_ZONE)
+            signs[plate] = logo.plate_sign
+            solid |= plate
+        emphasis = np.where(np.pad(parts.data, QUIET_ZONE), 1, STRUCTURE_EMPHASIS).astype(np.float32)
+        return cls(signs, solid, quiet, emphasis)
+
+    def raster(self, boost: np.ndarray | float = 0.0) -> np.ndarray:
+        """The painter's input: signed strengths, with `boost` added to those that are not solid."""
+        strengths = np.where(self.solid, ANCHOR_STRENGTH, DATA_STRENGTH * self.emphasis + boost)
+        strengths[self.quiet] = QUIET_STRENGTH
+        return (self.signs * strengths.clip(0, MAX_STRENGTH)).astype(np.float32)

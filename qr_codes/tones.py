@@ -1,0 +1,47 @@
+"""Luma and chroma of pictures on a grid of modules. Tones run from 0 (black) to 1 (white)."""
+
+import cv2
+import numpy as np
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+# However murky the artwork, solid dark and solid light areas are at least this far apart.
+PALEST_DARK = 0.26
+DEEPEST_LIGHT = 0.78
+
+
+def split(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """RGB bytes as luma [h, w] and chroma [3, h, w], which is each channel less the luma."""
+    planes = np.array(cv2.split(rgb), np.float32)
+    planes *= 1 / 255
+    luma = LUMA[0] * planes[0] + LUMA[1] * planes[1] + LUMA[2] * planes[2]
+    planes -= luma
+    return luma, planes
+
+
+def join(luma: np.ndarray, chroma: np.ndarray) -> np.ndarray:
+    """RGB bytes of just this luma and hue: a colour out of range gives up saturation instead."""
+    luma = luma.clip(0.001, 0.999)
+    excess = np.maximum(chroma.max(0) / (1 - luma), -chroma.min(0) / luma)
+    planes = chroma / np.maximum(excess, 1)
+    planes += luma
+    return cv2.merge([cv2.convertScaleAbs(plane, alpha=255) for plane in planes])
+
+
+def resized(picture: np.ndarray, side: int) -> np.ndarray:
+    """A square picture at another size: averaged when it shrinks, smooth when it grows."""
+    method = cv2.INTER_AREA if side < len(picture) else cv2.INTER_CUBIC
+    return cv2.resize(picture, (side, side), interpolation=method)
+
+
+def module_tones(luma: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each module's luma [side, side]: at its centre as a blurred camera sees it, and over all of it."""
+    quarters = resized(luma, 4 * side).reshape(side, 4, side, 4)
+    weights = np.array([0.1, 0.4, 0.4, 0.1], np.float32)
+    return np.einsum("aibj,i,j->ab", quarters, weights, weights), quarters.mean((1, 3))
+
+
+def dark_and_light(luma: np.ndarray, signs: np.ndarray, among: np.ndarray) -> tuple[float, float]:
+    """The typical luma of the dark and of the light modules, among those marked."""
+    centres, _ = module_tones(luma, len(signs))
+    return float(np.median(centres[among & (signs < 0)])), float(np.median(centres[among & (signs > 0)]))
