@@ -24,6 +24,7 @@ class Blueprint:
     signs: np.ndarray  # +1 light, -1 dark
     solid: np.ndarray  # every pixel must have the tone: anchors, the quiet zone and a logo's plate
     quiet: np.ndarray
+    timing: np.ndarray
     emphasis: np.ndarray  # scales the margins that a module needs
 
     @classmethod
@@ -37,7 +38,7 @@ class Blueprint:
             signs[plate] = logo.plate_sign
             solid |= plate
         emphasis = np.where(np.pad(parts.data, QUIET_ZONE), 1, STRUCTURE_EMPHASIS).astype(np.float32)
-        return cls(signs, solid, quiet, emphasis)
+        return cls(signs, solid, quiet, np.pad(parts.timing, QUIET_ZONE), emphasis)
 
     def raster(self, boost: np.ndarray | float = 0.0) -> np.ndarray:
         """The painter's input: signed strengths, with `boost` added to those that are not solid."""

@@ -10,8 +10,12 @@ from qr_codes.tones import resized
 
 FILE = "file"  # the view that is the final pixels themselves
 CAPTURE_DECODERS = ("zxing", "zbar")  # the quick ones
+# Decoders' threshold windows have fixed sizes, and in larger modules than these they see only texture.
+# No camera delivers such modules, so they get a poster's pixels reduced, and the result says so.
+LARGEST_MODULE_PX = {"zxing": 100, "zbar": 100, "opencv": 24, "wechat": 100}
 
 READ = "read"
+READ_REDUCED = f"read at {captures.PRINT_MODULE_PX} px a module"
 FAILED = "failed"
 EXCUSED = "fails the plain code too"
 
@@ -29,7 +33,9 @@ class Scans:
             for decoder, result in by_decoder.items():
                 if result == FAILED:
                     return f"{decoder} cannot read " + ("the file" if view == FILE else f"it {view}")
-        return None if READ in self.results[FILE].values() else "no decoder reads even the plain code"
+        if set(self.results[FILE].values()) == {EXCUSED}:
+            return "no decoder reads even the plain code"
+        return None
 
 
 def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
@@ -45,9 +51,11 @@ def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
         for name, decode in installed.items():
             if capture and not thorough and name not in CAPTURE_DECODERS:
                 continue
-            if decode(seen) == code.message:
-                results[name] = READ
-            elif decode(_plain_view(code, capture, len(grey))) != code.message:
+            reduced = not capture and len(grey) > LARGEST_MODULE_PX[name] * code.side
+            shown = printed if reduced else seen
+            if decode(shown) == code.message:
+                results[name] = READ_REDUCED if reduced else READ
+            elif decode(_plain_view(code, capture, len(shown))) != code.message:
                 results[name] = EXCUSED
             else:
                 results[name] = FAILED

@@ -38,7 +38,7 @@ def recolour(artwork: np.ndarray, blueprint: Blueprint, palette: np.ndarray) -> 
     stops = [0, *(dark + places * (light - dark)), 1]
     colours = np.array([palette[0] * 0.5, *palette, (1 + palette[-1]) / 2])
     table = np.stack([np.interp(np.arange(256) / 255, stops, channel) for channel in colours.T], 1)
-    return (table * 255).round().astype(np.uint8).take(grey, axis=0)
+    return (table * 255).round().astype(np.uint8).take(grey.astype(np.intp), axis=0)
 
 
 def _parse_colour(name: str) -> np.ndarray:

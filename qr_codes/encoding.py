@@ -54,8 +54,8 @@ def encode(
     return Code(message, np.array(symbol.matrix, bool), int(symbol.version), str(symbol.error), symbol.mask)
 
 
-def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) -> None:
-    """Refuse what `encode` would refuse, without the cost of encoding."""
+def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) -> int:
+    """Refuse what `encode` would, without the cost of encoding. Returns the capacity for such text."""
     if error_correction not in LEVELS:
         raise unknown("error correction level", error_correction, LEVELS)
     if not message:
@@ -71,6 +71,7 @@ def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) 
             f"the message {excerpt(message)} is too long by {length - room}: it has {length} {unit}, "
             f"and {holder} holds {room} at correction level {error_correction}"
         )
+    return room
 
 
 def excerpt(message: str) -> str:

@@ -10,7 +10,7 @@ from qr_codes.blueprint import Blueprint
 # one speck inside a finder hides it; chroma is free, because decoders do not see it.
 DARK_BAND = 0.09
 LIGHT_BAND = 0.12
-QUIET_BAND = 0.22
+QUIET_BAND = 0.28
 EDGE_SOFTNESS = 0.06  # modules: the blur of solid areas' outlines
 TINT_REACH = 2.5  # modules: how far solid areas look for the picture's dark or light colour
 
@@ -25,7 +25,7 @@ CORE_MARGIN = 0.10  # from the local threshold
 
 
 def finish(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -> np.ndarray:
-    """RGB bytes that scan. `firmness` scales the margins: 0 repairs nothing, and over 1 also calms texture."""
+    """RGB bytes that scan. `firmness` scales the margins: 0 repairs nothing; over 1 calms texture too."""
     luma, chroma = tones.split(artwork)
     dark, light = tones.dark_and_light(luma, blueprint.signs, ~blueprint.solid)
     dark, light = min(dark, tones.PALEST_DARK), max(light, tones.DEEPEST_LIGHT)
@@ -64,7 +64,9 @@ def _core_change(luma: np.ndarray, blueprint: Blueprint, firmness: float) -> np.
     lacks = (bounds[:, None, :, None] - signs * luma.reshape(side, module_px, side, module_px)).clip(0)
     offsets = (np.arange(module_px, dtype=np.float32) + 0.5) / module_px - 0.5
     distances = np.hypot(offsets[:, None, None], offsets) / (CORE_RADIUS * firmness**0.5)
-    return (signs * lacks * np.exp(-0.7 * distances**3)).reshape(luma.shape)
+    # OpenCV finds the version by counting transitions along the timing patterns: one speck there is fatal.
+    reach = np.maximum(np.exp(-0.7 * distances**3), blueprint.timing[:, None, :, None])
+    return (signs * lacks * reach).reshape(luma.shape)
 
 
 def _thresholds(centres: np.ndarray, wholes: np.ndarray, blueprint: Blueprint) -> tuple[float, np.ndarray]:
@@ -95,7 +97,9 @@ def _pushed(luma: np.ndarray, push: np.ndarray) -> np.ndarray:
     return luma + (2.2 * push).clip(-0.9, 0.9) * room
 
 
-def _solid_luma(luma: np.ndarray, blueprint: Blueprint, dark: float, light: float, texture: float) -> np.ndarray:
+def _solid_luma(
+    luma: np.ndarray, blueprint: Blueprint, dark: float, light: float, texture: float
+) -> np.ndarray:
     """The whole picture, squeezed into a band around the tone of each module."""
     is_light = blueprint.signs > 0
     # The band widens away from the code, so that the quiet zone merges with the separators.

@@ -33,12 +33,12 @@ class Logo:
         is_pale_cutout = alpha.mean() < 0.95 and (pixels[..., :3] @ LUMA * alpha).sum() > 0.7 * alpha.sum()
         return cls(picture, -1 if is_pale_cutout else 1)
 
-    def encode(self, message: str, error_correction: str) -> Code:
+    def encode(self, message: str, error_correction: str, mask: int | None = None) -> Code:
         """The code at the lowest level, from `error_correction` up, with room for this logo."""
         for level in LEVELS[LEVELS.index(error_correction) :]:
-            code = encode(message, level)
+            code = encode(message, level, mask)
             if code.version < SMALLEST_VERSION:
-                code = encode(message, level, version=SMALLEST_VERSION)
+                code = encode(message, level, mask, SMALLEST_VERSION)
             if self.plate(code).mean() >= WANTED_AREA:
                 break
         return code
@@ -57,7 +57,9 @@ class Logo:
             short = max(1, round(((2 * long + 1) * aspect - 1) / 2))
             rows, columns = (short, long) if self.picture.width > self.picture.height else (long, short)
             plate = np.outer(offsets <= rows, offsets <= columns)
-            if (plate & needed).any() or worst_block_damage(plate, code.version, code.error_correction) > BUDGET:
+            if (plate & needed).any() or worst_block_damage(
+                plate, code.version, code.error_correction
+            ) > BUDGET:
                 break
             largest = plate
             if plate.mean() >= 1.5 * WANTED_AREA:

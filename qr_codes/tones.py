@@ -6,8 +6,8 @@ import numpy as np
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 # However murky the artwork, solid dark and solid light areas are at least this far apart.
-PALEST_DARK = 0.26
-DEEPEST_LIGHT = 0.78
+PALEST_DARK = 0.22
+DEEPEST_LIGHT = 0.80
 
 
 def split(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
