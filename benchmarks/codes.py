@@ -39,7 +39,8 @@ class Trial:
     look: str
     reads: dict[tuple[str, str], bool]  # by capture and decoder
     correlation: float
-    tries: int = 1
+    tries: int
+    plain_reads: dict[tuple[str, str], bool]
 
 
 def unseen_captures(rng: np.random.Generator) -> list[Capture]:
@@ -83,17 +84,21 @@ def run_trials(painter: Painter, index: int) -> list[Trial]:
     message = random_message(rng, 1 + (index + index // 30) % VERSIONS)  # every look meets every version
     captures = unseen_captures(rng)
 
-    def trial(stage: str, picture: np.ndarray, code: Code, tries: int = 1) -> Trial:
+    def scan(picture: np.ndarray, code: Code) -> dict[tuple[str, str], bool]:
         grey = decoders.to_grey(picture)
-        reads = {
+        return {
             (capture.name, decoder): text == message
             for capture in captures
             for decoder, text in decoders.read_all(capture.take(grey, code.side)).items()
         }
-        return Trial(stage, look, reads, luma_correlation(picture, code), tries)
+
+    def trial(stage: str, picture: np.ndarray, code: Code, tries: int = 1) -> Trial:
+        reads = plain_reads if stage == PLAIN else scan(picture, code)
+        return Trial(stage, look, reads, luma_correlation(picture, code), tries, plain_reads)
 
     maker, seed = CodeMaker(), SEED + index
     code, style = maker.encode(message), painter.sample_style(seed, look)
+    plain_reads = scan(code.plain(16), code)
     blueprint = Blueprint.of(code)
     artwork = painter.paint(blueprint.raster(), style, noise_seed(seed, message))
     trials = [trial(PLAIN, code.plain(16), code), trial(UNREPAIRED, finish(artwork, blueprint, 0), code)]
@@ -112,6 +117,8 @@ def scan_report(trials: Sequence[Trial]) -> str:
         for (capture, decoder), read in trial.reads.items():
             for row in enumerate(("all", f"decoder {decoder}", f"look {trial.look}", f"capture {capture}")):
                 reads[row][trial.stage].append(read)
+            if trial.plain_reads[capture, decoder]:
+                reads[0, "all that the plain code reads"][trial.stage].append(read)
         for group in ("all", f"look {trial.look}"):
             correlations[group][trial.stage].append(trial.correlation)
 

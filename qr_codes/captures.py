@@ -8,7 +8,7 @@ import numpy as np
 from qr_codes.tones import resized
 
 PAGE_MARGIN = 4  # modules of page around the picture
-CAMERA_DISTANCE = 3.0  # picture widths
+CAMERA_DISTANCE = 5.0  # picture widths: a 30 mm code seen from 15 cm
 PRINT_MODULE_PX = 16
 
 

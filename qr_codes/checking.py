@@ -12,7 +12,7 @@ FILE = "file"  # the view that is the final pixels themselves
 CAPTURE_DECODERS = ("zxing", "zbar")  # the quick ones
 # Decoders' threshold windows have fixed sizes, and in larger modules than these they see only texture.
 # No camera delivers such modules, so they get a poster's pixels reduced, and the result says so.
-LARGEST_MODULE_PX = {"zxing": 100, "zbar": 100, "opencv": 24, "wechat": 100}
+LARGEST_MODULE_PX = {"zxing": 100, "zbar": 100, "opencv": 20, "wechat": 100}
 
 READ = "read"
 READ_REDUCED = f"read at {captures.PRINT_MODULE_PX} px a module"

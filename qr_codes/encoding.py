@@ -64,7 +64,7 @@ def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) 
         length = len(message.encode())
     except UnicodeEncodeError:
         raise InputError(f"the message {excerpt(message)} is not valid Unicode text") from None
-    room, unit = _capacity(message, error_correction, version)
+    room, unit = capacity(message, error_correction, version)
     if length > room:
         holder = "a QR code" if version == MAX_VERSION else f"version {version}"
         raise InputError(
@@ -79,7 +79,7 @@ def excerpt(message: str) -> str:
     return repr(message if len(message) <= 40 else message[:37] + "...")
 
 
-def _capacity(message: str, error_correction: str, version: int) -> tuple[int, str]:
+def capacity(message: str, error_correction: str, version: int) -> tuple[int, str]:
     """How much of this kind of text fits, and in what unit."""
     if re.fullmatch("[0-9]+", message):
         mode, unit, group_size, group_bits = consts.MODE_NUMERIC, "digits", 3, 10

@@ -12,7 +12,8 @@ DARK_BAND = 0.09
 LIGHT_BAND = 0.12
 QUIET_BAND = 0.28
 EDGE_SOFTNESS = 0.06  # modules: the blur of solid areas' outlines
-TINT_REACH = 2.5  # modules: how far solid areas look for the picture's dark or light colour
+TINT_REACH = 2.5  # modules: how far moved pixels look for the picture's dark or light colour
+TINT_GAIN = 1.4  # the share of that colour that a pixel takes, for each unit of luma it is moved
 
 # The least luma by which a repaired module is on its own side of...
 CENTRE_MARGIN = 0.11  # ...the picture's middle tone, at its centre
@@ -119,7 +120,7 @@ def _tint(chroma: np.ndarray, luma: np.ndarray, change: np.ndarray, blueprint: B
     for direction, weights in ((1, tone**3 + 1e-6), (-1, (1 - tone) ** 3 + 1e-6)):
         nearby = cv2.GaussianBlur(colours * weights, (0, 0), TINT_REACH)
         nearby /= cv2.GaussianBlur(weights, (0, 0), TINT_REACH)[..., None]
-        share = (direction * change).clip(0, 0.6)
+        share = (TINT_GAIN * direction * change).clip(0, 0.85)
         for plane, colour in zip(chroma, cv2.split(nearby), strict=True):
             plane += share * (cv2.resize(colour, luma.shape) - plane)
 

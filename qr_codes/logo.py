@@ -6,13 +6,15 @@ import numpy as np
 from PIL import Image
 
 from config import InputError
-from qr_codes.encoding import LEVELS, Code, encode
+from qr_codes.encoding import LEVELS, Code, capacity, check_fits, encode
 from qr_codes.layout import layout, worst_block_damage
 from qr_codes.tones import LUMA
 
-BUDGET = 0.6  # of the worst block's correcting power; the rest is left for the camera
-WANTED_AREA = 0.055  # of the code; the level is raised until the plate can be this large
-SMALLEST_VERSION = 3  # below it, the format bits and the alignment pattern leave no room
+BUDGET = 0.5  # of the worst block's correcting power; the rest is left for the camera
+WANTED_AREA = 0.04  # of the code; the level is raised until the plate can be this large
+AMPLE_AREA = 0.07  # it stops growing here
+# The others are too small, or have an alignment pattern in the middle, without which zbar loses the grid.
+VERSIONS = (*range(3, 7), *range(14, 21), *range(28, 35))
 PADDING = 0.4  # modules between the logo and the edge of its plate
 
 
@@ -35,10 +37,13 @@ class Logo:
 
     def encode(self, message: str, error_correction: str, mask: int | None = None) -> Code:
         """The code at the lowest level, from `error_correction` up, with room for this logo."""
+        check_fits(message, error_correction, VERSIONS[-1])
+        length = len(message.encode())
         for level in LEVELS[LEVELS.index(error_correction) :]:
-            code = encode(message, level, mask)
-            if code.version < SMALLEST_VERSION:
-                code = encode(message, level, mask, SMALLEST_VERSION)
+            version = next((v for v in VERSIONS if capacity(message, level, v)[0] >= length), None)
+            if version is None:
+                break
+            code = encode(message, level, mask, version)
             if self.plate(code).mean() >= WANTED_AREA:
                 break
         return code
@@ -46,10 +51,7 @@ class Logo:
     def plate(self, code: Code) -> np.ndarray:
         """bool [n, n]: the modules given up to the logo."""
         side = len(code.modules)
-        parts = layout(code.version)
-        # Decoders manage without the middle alignment patterns, but not without the last one.
-        needed = ~parts.data & ~(parts.anchors & ~parts.finders)
-        needed[-9:-4, -9:-4] = True
+        needed = ~layout(code.version).data
         offsets = np.abs(np.arange(side) - side // 2)
         aspect = min(self.picture.size) / max(self.picture.size)
         largest = np.zeros((side, side), bool)
@@ -62,7 +64,7 @@ class Logo:
             ) > BUDGET:
                 break
             largest = plate
-            if plate.mean() >= 1.5 * WANTED_AREA:
+            if plate.mean() >= AMPLE_AREA:
                 break
         return largest
 

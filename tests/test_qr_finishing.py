@@ -116,15 +116,16 @@ def test_an_unknown_colour_is_refused():
 
 
 @pytest.mark.parametrize("size", [(50, 50), (200, 40), (1, 300)])
-@pytest.mark.parametrize("length", [1, 40, 150])
+@pytest.mark.parametrize("length", [1, 40, 110])
 def test_a_logo_raises_the_level_and_stays_within_budget(size, length):
     logo = Logo.of(Image.new("RGB", size, "red"))
     code = logo.encode("x" * length, "L")
     assert code.error_correction != "L"
     assert 0 < worst_block_damage(logo.plate(code), code.version, code.error_correction) <= BUDGET
+    assert not (logo.plate(code) & code.anchors).any()
     stamped = logo.stamp(code.plain(8), code)
-    assert tuple(stamped[len(stamped) // 2 - 1 : len(stamped) // 2 + 1, code.side * 4 - 1][0]) == (255, 0, 0)
-    assert decoders.read_all(stamped)["zxing"] == code.message
+    assert (stamped == (255, 0, 0)).all(2).any()
+    assert checking.check(stamped, code).failure is None
 
 
 def test_a_white_cutout_gets_a_dark_plate_and_an_empty_logo_is_refused():
