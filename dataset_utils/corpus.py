@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from config import InputError, unknown
+from config import PAPER_ALPHABET, InputError, unknown
 from dataset_utils.archives import folder_made_whole
 from dataset_utils.labels import read_words
 from dataset_utils.texts import OFFENSIVE, dictionary
 
 CORPUS_FOLDER = Path("data/training_data/text_corpus")
 SPLIT_SIZES = {"train": 100_000, "validation": 5_000, "test": 5_000}
-PAPER_WORD = re.compile(r"""(?=.*[0-9A-Za-z])[-0-9A-Za-z'.!?,"]{1,8}""")
+PAPER_WORD = re.compile(f"(?=.*[0-9A-Za-z])[{re.escape(PAPER_ALPHABET)}]{{1,8}}")
 MAX_WIKIPEDIA_CHARACTERS = 200_000_000
 MAX_LINE_CHARACTERS = 100_000
 

@@ -12,6 +12,7 @@ from dataset_utils.pictures import SUFFIXES
 LATIN_SCRIPTS = frozenset({"latin", "english", "french", "italian"})
 ILLEGIBLE = "###"  # ICDAR's mark for a word that nobody could read
 ICDAR_LINE = re.compile(r'([^,]+),\s*"(.*)"')
+SPREADSHEET_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 MLT_LINE = re.compile(r"([^,]+),\s*([A-Za-z]+)\s*,(.*)")
 
 
@@ -50,8 +51,16 @@ def read_tsv(path: Path) -> list[tuple[str, str]]:
         name = name.strip().replace("\\", "/")
         if not tab:
             raise InputError(f"{path}, line {number}: expected path<TAB>text, found {line[:60]!r}")
-        if position > 0 or name.lower().endswith(SUFFIXES):
-            labels.append((name, _text(text, path, number)))
+        if not name.lower().endswith(SUFFIXES):
+            if position == 0:
+                continue
+            raise InputError(f"{path}, line {number}: expected a picture's path first, found {name[:60]!r}")
+        text = _text(text, path, number)
+        if SPREADSHEET_QUOTED.fullmatch(text):
+            raise InputError(
+                f"{path}, line {number}: {text[:60]} has doubled quotes: save it without quoting"
+            )
+        labels.append((name, text))
     return labels
 
 

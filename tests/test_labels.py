@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from config import InputError
-from dataset_utils.labels import read_ground_truth, read_labelled, read_tsv, read_words
+from dataset_utils.labels import SPREADSHEET_QUOTED, read_ground_truth, read_labelled, read_tsv, read_words
 
 TEXTS = st.lists(
     st.text(st.characters(categories=("L", "N", "P", "S")) | st.sampled_from(' ,"\\'), min_size=1)
     .map(lambda text: unicodedata.normalize("NFC", text).strip())
-    .filter(lambda text: text not in ("", "###")),
+    .filter(lambda text: text not in ("", "###") and not SPREADSHEET_QUOTED.fullmatch(text)),
     min_size=1,
 )
 
@@ -66,6 +66,8 @@ def test_a_header_and_windows_paths(tmp_path):
         ("labels.tsv", "a.png word", "line 1: expected path<TAB>text"),
         ("labels.tsv", "a.png\tword\t0.9", "extra columns"),
         ("labels.tsv", "a.png\tword", "a.png, which does not exist"),
+        ("labels.tsv", "one\ta.png\ntwo\tb.png", "line 2: expected a picture's path first"),
+        ("labels.tsv", 'a.png\t"5"" nails"', "doubled quotes"),
         ("gt.txt", "\na.png word", "line 2: expected"),
         ("gt.txt", "../a.png,Latin,word", "outside the folder"),
     ],
