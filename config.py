@@ -1,7 +1,26 @@
 """Every setting, and the presets `paper`, `compact` and `tiny`."""
 
 import difflib
+import json
+import string
 from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+T = TypeVar("T")
+TaskName = Literal["words", "qr", "ocr"]
+
+PRETRAINED = Path(__file__).parent / "pretrained"
+TEXT_BOXES = Path("data/training_data/text_boxes")
+EXPERIMENTS = Path("experiments")
+
+ASCII = "".join(map(chr, range(32, 127)))
+PAPER_ALPHABET = string.digits + string.ascii_letters + "-'.!?,\""
+LATIN_LETTERS = "".join(letter for letter in map(chr, range(0xC0, 0x17F)) if letter.isalpha()) + "ȘșȚțẞ"
+ALPHABET = ASCII + LATIN_LETTERS + "€£¥¢₹₽₺₩₴₫¡¿«»°©®§×‘’“”„–—…·"
+WORD_HEIGHT = 64
+QUIET_ZONE = 4
 
 
 class InputError(Exception):
@@ -14,3 +33,332 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = difflib.get_close_matches(name, names, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
     return InputError(f"unknown {kind} {name!r}: {hint}")
+
+
+@dataclass(frozen=True)
+class LatentConfig:
+    z_dim: int
+    w_dim: int
+    layers: int
+    lr_mul: float = 0.01
+    normalize: bool = True  # off where z holds colours, whose size matters
+
+
+@dataclass(frozen=True)
+class Level:
+    """One resolution of a synthesis network. Each level doubles the one before."""
+
+    channels: int
+    convs: int = 1  # after the up-sampling convolution
+    branch: int = 0  # channels joined from the U-Net's branch
+    styled: bool = True
+    noisy: bool = True
+
+
+@dataclass(frozen=True)
+class SynthesisConfig:
+    levels: tuple[Level, ...]
+    outputs: int = 3
+    rgb_skips: bool = True  # off: one to-RGB layer, which does a last 2x step
+    join_early: bool = False  # the branch joins before a level's convolutions, not after them
+    wrap: bool = False  # pad as a torus, so that training crops have no border to learn from
+
+
+@dataclass(frozen=True)
+class PenConfig:
+    latent: LatentConfig
+    synthesis: SynthesisConfig
+    embedding: int
+    block: tuple[int, int, int]  # rows, columns and channels that each character becomes
+    max_characters: int
+    hidden: tuple[int, ...] = ()  # dense layers that see the style too, and predict the glyph's box
+    dropout: float = 0.0
+
+
+@dataclass(frozen=True)
+class PainterConfig:
+    latent: LatentConfig
+    synthesis: SynthesisConfig
+    start_channels: int
+    constant: int = 0  # side of the learned constant; 0 starts from noise, at any size
+    fold: int = 1  # raster cells to one cell of the finest branch level
+
+
+@dataclass(frozen=True)
+class EncoderConfig:
+    channels: tuple[int, ...]
+    code: int
+
+
+@dataclass(frozen=True)
+class WordsConfig:
+    """With a painter the pen draws ink, glyph by glyph. Without, it draws RGB words by itself."""
+
+    alphabet: str
+    pen: PenConfig
+    painter: PainterConfig | None = None
+    encoder: EncoderConfig | None = None
+    styles: int = 0  # kept by the style prior
+    task: Literal["words"] = "words"
+
+
+@dataclass(frozen=True)
+class QrConfig:
+    """With an encoder the painter draws any version. Without, it offsets a version-1 picture."""
+
+    painter: PainterConfig
+    encoder: EncoderConfig | None = None
+    styles: int = 0  # kept by the style prior, for each look
+    task: Literal["qr"] = "qr"
+
+
+@dataclass(frozen=True)
+class OcrConfig:
+    input_size: tuple[int, int]
+    rectified_size: tuple[int, int]
+    locator_channels: tuple[int, ...]
+    locator_dense: int
+    channels: tuple[int, ...]
+    units: tuple[int, ...]
+    lstm: int
+    decoder: int
+    max_characters: int = 24
+    alphabet: str = ASCII
+    task: Literal["ocr"] = "ocr"
+
+
+Architecture = WordsConfig | QrConfig | OcrConfig
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    """Described in docs/training.md."""
+
+    steps: int
+    batch: int
+    learning_rate: float
+    seed: int = 0
+    ema: float = 0.99
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    workers: int = 0
+    log_every: int = 20
+    save_minutes: float = 5.0
+    # The frozen-feature discriminator, and what is balanced against it
+    backbone: Literal["auto", "resnet18", "none"] = "auto"
+    head_channels: int = 128
+    statistics_weight: float = 0.4
+    colour_weight: float = 0.04
+    content_target: float = 0.03
+    # Words
+    fonts: str = ""
+    glyph_batch: int = 128
+    pen_learning_rate: float = 0.015
+    ocr_model: str = ""
+    ocr_weight: float = 0.15
+    ocr_every: int = 4
+    real_share: float = 0.15
+    # Codes
+    crop_modules: int = 16
+    swatches: int = 256
+    # The published systems
+    discriminator: tuple[int, ...] = ()
+    r1_gamma: float = 10.0
+    r1_every: int = 16
+    path_length_every: int = 8
+    mixing: float = 0.9
+    ramp_steps: int = 5000
+    ocr_loss: Literal["cross_entropy", "mse", "alternate"] = "cross_entropy"
+    corpus_share: float = 0.25
+    qr_weight: float = 1.4
+    decoder_weight: float = 0.0
+
+
+@dataclass(frozen=True)
+class Config:
+    model: Architecture
+    training: TrainingConfig
+
+
+def _plain(channels: int, convs: int) -> Level:
+    return Level(channels, convs, styled=False, noisy=False)
+
+
+_COMPACT_WORDS = WordsConfig(
+    alphabet=ALPHABET,
+    pen=PenConfig(
+        LatentConfig(64, 192, 2, lr_mul=0.3),
+        SynthesisConfig((Level(128, 2, noisy=False), _plain(64, 1), _plain(24, 0)), 1, rgb_skips=False),
+        embedding=96,
+        block=(6, 6, 64),
+        max_characters=64,
+        hidden=(768, 768, 768),
+    ),
+    painter=PainterConfig(
+        LatentConfig(38, 128, 2, lr_mul=0.3, normalize=False),
+        SynthesisConfig(
+            (Level(64, 3, branch=48), Level(48, 1, branch=32), Level(24, 1, branch=8)),
+            outputs=4,
+            rgb_skips=False,
+            join_early=True,
+        ),
+        start_channels=8,
+        fold=2,
+    ),
+    encoder=EncoderConfig((24, 48, 96, 128), 32),
+    styles=4096,
+)
+_COMPACT_QR = QrConfig(
+    PainterConfig(
+        LatentConfig(79, 256, 2, lr_mul=0.3, normalize=False),
+        SynthesisConfig(
+            (Level(224, 4, branch=96), Level(160, 2, branch=32), Level(96, 2), Level(64), Level(32, 0)),
+            rgb_skips=False,
+            join_early=True,
+            wrap=True,
+        ),
+        start_channels=32,
+    ),
+    EncoderConfig((32, 64, 128, 192), 64),
+    styles=256,
+)
+_PAPER_WORDS = WordsConfig(
+    PAPER_ALPHABET,
+    PenConfig(
+        LatentConfig(512, 512, 5),
+        SynthesisConfig((Level(128, 0), Level(512), Level(256), Level(256), Level(128), Level(128))),
+        embedding=32,
+        block=(2, 1, 128),
+        max_characters=8,
+        dropout=0.3,
+    ),
+)
+_PAPER_QR = QrConfig(
+    PainterConfig(
+        LatentConfig(512, 512, 8),
+        SynthesisConfig(tuple(Level(n, branch=n // 2) for n in (512, 512, 256, 128, 64, 32, 16))),
+        start_channels=512,
+        constant=4,
+    )
+)
+
+
+def narrowed(model: Architecture, divisor: int) -> Architecture:
+    """The same generator with fewer channels."""
+
+    def less(channels: int) -> int:
+        return max(channels // divisor, 8) if channels else 0
+
+    def thinner(network: Any, **changes: Any) -> Any:
+        levels = tuple(
+            replace(level, channels=less(level.channels), branch=less(level.branch))
+            for level in network.synthesis.levels
+        )
+        latent = replace(network.latent, w_dim=less(network.latent.w_dim))
+        return replace(network, synthesis=replace(network.synthesis, levels=levels), latent=latent, **changes)
+
+    if isinstance(model, OcrConfig):
+        return replace(
+            model,
+            locator_channels=tuple(map(less, model.locator_channels)),
+            channels=tuple(map(less, model.channels)),
+            locator_dense=less(model.locator_dense),
+            lstm=less(model.lstm),
+            decoder=less(model.decoder),
+        )
+    if model.painter:
+        model = replace(
+            model, painter=thinner(model.painter, start_channels=less(model.painter.start_channels))
+        )
+    if model.encoder:
+        encoder = replace(model.encoder, channels=tuple(map(less, model.encoder.channels)))
+        model = replace(model, encoder=encoder, styles=less(model.styles))
+    if isinstance(model, WordsConfig):
+        model = replace(model, pen=thinner(model.pen, hidden=tuple(map(less, model.pen.hidden))))
+    return model
+
+
+_COMPACT_OCR = OcrConfig(
+    (48, 128), (32, 128), (16, 32, 64, 96), 128, (32, 64, 128, 192, 256), (1, 1, 2, 2, 1), 128, 192
+)
+_PAPER_OCR = OcrConfig(
+    (64, 256),
+    (32, 100),
+    (32, 64, 128, 256, 256, 256),
+    512,
+    (32, 64, 128, 256, 512),
+    (3, 4, 6, 6, 3),
+    256,
+    256,
+)
+_TINY = TrainingConfig(
+    4, 2, 0.004, precision="float32", log_every=1, backbone="none", head_channels=8, glyph_batch=8,
+    ocr_weight=0.0, crop_modules=8, swatches=4,
+)  # fmt: skip
+
+PRESETS: dict[str, dict[str, Config]] = {
+    "compact": {
+        "words": Config(_COMPACT_WORDS, TrainingConfig(20_000, 8, 0.004, content_target=0.008)),
+        "qr": Config(_COMPACT_QR, TrainingConfig(20_000, 4, 0.004)),
+        "ocr": Config(_COMPACT_OCR, TrainingConfig(40_000, 64, 0.02)),
+    },
+    "paper": {
+        "words": Config(
+            _PAPER_WORDS,
+            TrainingConfig(
+                225_000, 16, 0.002, ocr_weight=1.0, discriminator=(64, 128, 128, 256, 256, 512, 512)
+            ),
+        ),
+        "qr": Config(
+            _PAPER_QR, TrainingConfig(300_000, 32, 0.002, discriminator=(16, 32, 64, 128, 256, 256, 256))
+        ),
+        "ocr": Config(_PAPER_OCR, TrainingConfig(1_200_000, 64, 0.02)),
+    },
+    "tiny": {
+        "words": Config(replace(narrowed(_COMPACT_WORDS, 32), alphabet=ASCII), _TINY),  # type: ignore[call-arg]
+        "qr": Config(narrowed(_COMPACT_QR, 32), _TINY),
+        "ocr": Config(narrowed(_COMPACT_OCR, 32), _TINY),
+    },
+}
+
+
+def validated(kind: type[T], content: Any, source: str) -> T:
+    """`content`, plain JSON data, as the dataclass `kind`."""
+    from pydantic import TypeAdapter, ValidationError  # slow to import, and --help needs none of it
+
+    try:
+        return TypeAdapter(kind).validate_python(content, extra="forbid")
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{source}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+
+
+_MAY_BE_ZERO = (
+    "seed", "ema", "workers", "save_minutes", "statistics_weight", "colour_weight", "ocr_weight", "real_share",
+    "r1_gamma", "mixing", "corpus_share", "qr_weight", "decoder_weight",
+)  # fmt: skip
+
+
+def with_settings(config: Config, settings: Iterable[str]) -> Config:
+    """Apply `key=value` pairs to the training settings. `narrow=N` divides the networks' channels by N."""
+    model, values = config.model, asdict(config.training)
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes key=value, not {setting!r}")
+        if key == "narrow":
+            divisor = max(validated(int, value, "--set narrow"), 1)
+            model = narrowed(model, divisor)
+            values["discriminator"] = [max(channels // divisor, 8) for channels in values["discriminator"]]
+        elif key not in values:
+            raise unknown("setting", key, [*values, "narrow"])
+        else:
+            values[key] = value.split(",") if key == "discriminator" else value
+    training = validated(TrainingConfig, values, "--set")
+    for key, number in asdict(training).items():
+        if isinstance(number, int | float) and not (number > 0 or (number == 0 and key in _MAY_BE_ZERO)):
+            raise InputError(f"--set {key}={number} is out of range")
+    return Config(model, training)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(asdict(value), indent=1, ensure_ascii=False)

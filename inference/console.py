@@ -1,0 +1,59 @@
+"""What every command shares: one-line errors, checked numbers and a quiet framework."""
+
+import argparse
+import math
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from config import InputError
+
+
+def run_command(command: Callable[[Sequence[str]], None], arguments: Sequence[str]) -> None:
+    try:
+        command(arguments)
+    except InputError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def positive(kind: type) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        value = kind(text)
+        if not 0 < value < math.inf:
+            raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
+        return value
+
+    return number
+
+
+@cache
+def load_framework() -> None:
+    """Import Keras. TensorFlow's first notices ignore its log level, so they are held back unless it fails."""
+    os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    sys.stderr.flush()
+    real_stderr = os.dup(2)
+    with tempfile.TemporaryFile() as notices:
+        os.dup2(notices.fileno(), 2)
+        try:
+            import keras
+
+            if keras.backend.backend() == "tensorflow":
+                import tensorflow as tf
+
+                tf.get_logger().setLevel("ERROR")
+                tf.config.list_physical_devices()
+        except BaseException:
+            notices.seek(0)
+            os.write(real_stderr, notices.read())
+            raise
+        finally:
+            os.dup2(real_stderr, 2)
+            os.close(real_stderr)

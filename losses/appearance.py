@@ -1,0 +1,48 @@
+"""Losses that make a painted picture look like its reference, and keep a word's ink where it belongs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from keras import ops
+
+from losses.scan import correlation
+from models.layers import Tensor, average_pool
+from models.style_encoder import moments
+
+# Red, green, blue, and three opponent directions.
+COLOUR_AXES = np.array([[1, 0, 0, 1, 0, -1], [0, 1, 0, -1, 1, 0], [0, 0, 1, 0, -1, 1]], np.float32)
+INK_CORRELATION = 0.85
+
+
+def statistics_loss(features: Sequence[Tensor], references: Sequence[Tensor]) -> Tensor:
+    return sum(
+        ops.mean(ops.abs(moments(own) - moments(reference)))
+        for own, reference in zip(features, references, strict=True)
+    )
+
+
+def colour_loss(pictures: Tensor, references: Tensor) -> Tensor:
+    """The distance between colour quantiles."""
+
+    def quantiles(x: Tensor) -> Tensor:
+        samples = ops.reshape(average_pool(x, 8), (x.shape[0], -1, 3))
+        return ops.sort(ops.transpose(ops.matmul(samples, COLOUR_AXES), (0, 2, 1)))
+
+    return ops.mean(ops.square(quantiles(pictures) - quantiles(references)))
+
+
+def ink_loss(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tensor:
+    """The picture, seen along the line from its ground colour to its ink colour, must follow the mask."""
+    contrast = (colours[:, :3] - colours[:, 3:])[:, None, None]
+    cover = ops.sum((pictures - colours[:, None, None, 3:]) * contrast, -1, keepdims=True)
+    cover = cover / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
+    agreement = correlation(average_pool(cover, 4)[..., 0], average_pool(masks, 4)[..., 0])
+    inside, outside = (
+        ops.sum(cover * part, (1, 2, 3)) / (ops.sum(part, (1, 2, 3)) + 1) for part in (masks, 1 - masks)
+    )
+    return ops.mean(ops.relu(INK_CORRELATION - agreement) + 0.5 * ops.relu(0.65 - (inside - outside)))
+
+
+def glyph_loss(logits: Tensor, squares: Tensor) -> Tensor:
+    """Cross-entropy for strong gradients far from the answer, and absolute error against grey averages."""
+    return ops.mean(ops.softplus(logits) - squares * logits + ops.abs(ops.sigmoid(logits) - squares))

@@ -1,0 +1,66 @@
+"""What a words model and a QR model hold: networks, and the styles that seeds choose from."""
+
+from dataclasses import replace
+
+import numpy as np
+from keras import ops
+
+from config import QrConfig, WordsConfig
+from models.layers import Dense, Network, Tensor, average_pool, normal
+from models.painter import Painter
+from models.pen import Pen
+from models.style_encoder import StyleEncoder
+
+
+class WordModel(Network):
+    """An appearance is the ink's colour, the ground's colour and a texture code."""
+
+    def __init__(self, config: WordsConfig, faces: int) -> None:
+        super().__init__()
+        self.pen = Pen(config.pen, len(config.alphabet))
+        if config.painter is None or config.encoder is None:
+            return
+        self.typefaces = self.learned(normal(faces, config.pen.latent.z_dim))
+        self.coverage = self.state(np.zeros((faces, len(config.alphabet))))  # glyphs that the pen has learned
+        self.face_legibility = self.state(np.ones(faces))
+        self.painter = Painter(config.painter)
+        self.sharpness = Dense(config.painter.latent.w_dim, 1, scale=0.0)
+        self.style_encoder = StyleEncoder(config.encoder)
+        self.face_encoder = StyleEncoder(replace(config.encoder, code=config.pen.latent.z_dim), convs=2)
+        self.face_head = Dense(config.pen.latent.z_dim, faces)
+        self.appearances = self.state(np.zeros((config.styles, config.painter.latent.z_dim)))
+        self.appearance_legibility = self.state(np.ones(config.styles))
+
+    def appearance(self, frames: Tensor, colours: Tensor, precision: str) -> Tensor:
+        return ops.concatenate([colours, self.style_encoder(frames, precision=precision)], -1)
+
+    def face_logits(self, frames: Tensor, precision: str) -> Tensor:
+        return 4 * self.face_head(self.face_encoder(frames, precision=precision))
+
+    def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
+        """Paint ink masks [batch, 64, width, 1] in [0, 1]. The two colours are explicit, so polarity holds."""
+        ink, ground = appearances[:, None, None, :3], appearances[:, None, None, 3:6]
+        w = self.painter.latent_encoder(ops.concatenate([2 * appearances[:, :6], appearances[:, 6:]], -1))
+        offsets = self.painter(2 * masks, w, noise, precision=precision)
+        cover = masks * ops.sigmoid(self.sharpness(w) + 1)[:, None, None] + offsets[..., 3:]
+        return ground + (ink - ground) * cover + 0.25 * offsets[..., :3]
+
+
+class QrModel(Network):
+    """A style is a palette from dark to light and a texture code."""
+
+    def __init__(self, config: QrConfig, looks: int) -> None:
+        super().__init__()
+        self.painter = Painter(config.painter)
+        if config.encoder is not None:
+            self.style_encoder = StyleEncoder(config.encoder)
+            self.styles = self.state(np.zeros((looks, config.styles, config.painter.latent.z_dim)))
+
+    def style(self, swatches: Tensor, palettes: Tensor, precision: str) -> Tensor:
+        code = self.style_encoder(average_pool(swatches, 2), precision=precision)
+        return ops.concatenate([3 * palettes, code], -1)
+
+    def call(self, rasters: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
+        painted = self.painter(rasters, w, noise, precision=precision)
+        # As published, a painter that works pixel for pixel predicts an offset from the code.
+        return rasters + painted if self.painter.magnification == 1 else ops.tanh(painted)

@@ -1,0 +1,214 @@
+"""StyleGAN2's layers. Weights stay in float32; each layer computes in its input's precision."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+Tensor = Any
+ACTIVATION_GAIN = math.sqrt(2)
+SMOOTH = (1, 3, 3, 1)
+BOX = (0, 1, 1, 0)
+
+
+class _Explicit:
+    """Makes its weights in the constructor, so that no slow building pass is needed."""
+
+    add_weight: Any
+
+    def __init__(self) -> None:
+        super().__init__(dtype="float32", autocast=False)  # type: ignore[call-arg]
+        self.built = True
+
+    def learned(self, value: Any) -> keras.Variable:
+        return self._weight(value, trainable=True)
+
+    def state(self, value: Any) -> keras.Variable:
+        """A value that steps assign to. Replicas average their updates, so they never drift apart."""
+        return self._weight(value, trainable=False, aggregation="mean")
+
+    def _weight(self, value: Any, **options: Any) -> keras.Variable:
+        array = np.asarray(value, np.float32)
+        return self.add_weight(shape=array.shape, initializer=lambda *_, **__: array, **options)
+
+
+class Layer(_Explicit, keras.layers.Layer):
+    pass
+
+
+class Network(_Explicit, keras.Model):
+    pass
+
+
+def named_variables(value: Any, name: str = "") -> Iterator[tuple[str, keras.Variable]]:
+    """Every variable below `value`, named by its attribute path. These names are the file format."""
+    if isinstance(value, keras.Variable):
+        yield name, value
+        return
+    children: Any = ()
+    if isinstance(value, keras.optimizers.Optimizer):
+        children = enumerate(value.variables)
+    elif isinstance(value, list | tuple):
+        children = enumerate(value)
+    elif isinstance(value, _Explicit):
+        children = sorted((key, child) for key, child in vars(value).items() if not key.startswith("_"))
+    for key, child in children:
+        yield from named_variables(child, f"{name}.{key}" if name else str(key))
+
+
+def normal(*shape: int) -> np.ndarray:
+    """Initial weights. Training seeds NumPy's global generator."""
+    return np.random.default_rng(np.random.randint(2**31)).standard_normal(shape, np.float32)
+
+
+def like(value: Tensor, x: Tensor) -> Tensor:
+    return ops.cast(value, x.dtype)
+
+
+def unit_rms(x: Tensor, axis: int | tuple[int, ...] = -1) -> Tensor:
+    return x * ops.rsqrt(ops.mean(ops.square(x), axis, keepdims=True) + 1e-8)
+
+
+def average_pool(x: Tensor, size: int) -> Tensor:
+    return ops.average_pool(x, size, size)
+
+
+def wrap_pad(x: Tensor) -> Tensor:
+    x = ops.concatenate([x[:, -1:], x, x[:, :1]], 1)
+    return ops.concatenate([x[:, :, -1:], x, x[:, :, :1]], 2)
+
+
+def _phase_filters(taps: tuple[int, ...]) -> np.ndarray:
+    """[phase, input offset, kernel tap] for a stride-2 transposed 3-tap convolution, then `taps`."""
+    smoothing = 2 * np.array(taps, np.float32) / sum(taps)
+    filters = np.zeros((2, 3, 3), np.float32)
+    for phase, offset, tap in np.ndindex(filters.shape):
+        index = phase + 4 - 2 * offset - tap
+        if 0 <= index < 4:
+            filters[phase, offset, tap] = smoothing[index]
+    return filters
+
+
+def upsampling_kernel(kernel: Tensor, taps: tuple[int, ...]) -> Tensor:
+    """Fold StyleGAN2's transposed convolution and filter into one 3x3 convolution before depth-to-space.
+
+    A CPU runs that at full speed, and it has second derivatives, which resizing ops lack.
+    """
+    filters = _phase_filters(taps)
+    mixing = np.einsum("pya,qxb->yxpqab", filters, filters).reshape(36, 9)
+    inputs, outputs = kernel.shape[2:]
+    phases = ops.reshape(ops.matmul(mixing, ops.reshape(kernel, (9, -1))), (9, 4, inputs, outputs))
+    return ops.reshape(ops.transpose(phases, (0, 2, 1, 3)), (3, 3, inputs, 4 * outputs))
+
+
+def upsample(x: Tensor) -> Tensor:
+    """Twice the size, filtered with [1, 3, 3, 1]."""
+    channels = x.shape[-1]
+    identity = np.zeros((3, 3, channels, channels), np.float32)
+    identity[1, 1] = np.eye(channels)
+    kernel = like(upsampling_kernel(identity, SMOOTH), x)
+    return ops.depth_to_space(ops.conv(x, kernel, padding="same"), 2)
+
+
+def smooth(x: Tensor, padding: int) -> Tensor:
+    """Filter with [1, 3, 3, 1], as three pair sums each way: a CPU's depthwise gradients are slow."""
+    x = ops.pad(x, ((0, 0), (padding, padding), (padding, padding), (0, 0)))
+    for _ in range(3):
+        x = x[:, 1:] + x[:, :-1]
+    for _ in range(3):
+        x = x[:, :, 1:] + x[:, :, :-1]
+    return x * (1 / 64)
+
+
+def minibatch_deviation(x: Tensor, group: int = 4) -> Tensor:
+    """Append each group's mean standard deviation as a channel."""
+    batch, height, width, channels = x.shape
+    group = math.gcd(group, batch)
+    grouped = ops.reshape(ops.cast(x, "float32"), (group, batch // group, height * width * channels))
+    deviation = ops.mean(ops.sqrt(ops.var(grouped, 0) + 1e-8), -1)
+    feature = ops.tile(ops.reshape(deviation, (-1, 1, 1, 1)), (group, height, width, 1))
+    return ops.concatenate([x, like(feature, x)], -1)
+
+
+class Dense(Layer):
+    """With an equalised learning rate."""
+
+    def __init__(
+        self, inputs: int, outputs: int, activate: bool = False, lr_mul: float = 1.0, scale: float = 1.0
+    ) -> None:
+        super().__init__()
+        self.kernel = self.learned(normal(inputs, outputs) * (scale / lr_mul))
+        self.bias = self.learned(np.zeros(outputs))
+        self.activate = activate
+        self.bias_gain = lr_mul * (ACTIVATION_GAIN if activate else 1.0)
+        self.gain = self.bias_gain / math.sqrt(inputs)
+
+    def call(self, x: Tensor) -> Tensor:
+        x = ops.matmul(x, like(self.kernel * self.gain, x)) + like(self.bias * self.bias_gain, x)
+        return ops.leaky_relu(x, 0.2) if self.activate else x
+
+
+class Conv(Layer):
+    """A convolution with an equalised learning rate, modulated by a style if `w_dim` is given.
+
+    Styles scale the activations, not the kernel: per-sample kernels are slow on a CPU.
+    `normalize` is StyleGAN2's demodulation, or plain weight normalisation without a style.
+    `up` names the filter of a 2x up-sampling.
+    """
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        size: int = 3,
+        *,
+        w_dim: int = 0,
+        stride: int | tuple[int, int] = 1,
+        up: tuple[int, ...] = (),
+        padding: str = "same",
+        activate: bool = True,
+        normalize: bool = False,
+        noisy: bool = False,
+        scale: float = 1.0,
+    ) -> None:
+        super().__init__()
+        self.kernel = self.learned(normal(size, size, inputs, outputs) * scale)
+        self.bias = self.learned(np.zeros(outputs))
+        self.affine = Dense(w_dim, inputs) if w_dim else None
+        self.noise_strength = self.learned(0.0) if noisy else None
+        self.stride, self.up, self.padding = stride, tuple(up), padding
+        self.activate, self.normalize = activate, normalize
+        self.fan_in = size * size * inputs
+
+    def call(self, x: Tensor, w: Tensor = None, noise: Tensor = None) -> Tensor:
+        # LeakyReLU commutes with its gain, which is cheaper to apply to the weights.
+        gain = ACTIVATION_GAIN if self.activate else 1.0
+        kernel = self.kernel * (1 / math.sqrt(self.fan_in))
+        demodulation = None
+        if self.affine is not None:
+            style = self.affine(w) + 1.0
+            x = x * like(style, x)[:, None, None]
+            if self.normalize:
+                energy = ops.matmul(ops.square(style), ops.sum(ops.square(kernel), (0, 1)))
+                demodulation = like(ops.rsqrt(energy + 1e-8), x)[:, None, None]
+        elif self.normalize:
+            kernel = kernel * ops.rsqrt(ops.sum(ops.square(kernel), (0, 1, 2)) + 1e-8)
+        x = self._convolve(x, kernel * gain)
+        if demodulation is not None:
+            x = x * demodulation
+        if self.noise_strength is not None:
+            x = x + like(noise * (self.noise_strength * gain), x)
+        x = x + like(self.bias * gain, x)
+        return ops.leaky_relu(x, 0.2) if self.activate else x
+
+    def _convolve(self, x: Tensor, kernel: Tensor) -> Tensor:
+        if self.up:
+            kernel = upsampling_kernel(kernel, self.up)
+        padding = self.padding
+        if padding == "wrap":
+            x, padding = wrap_pad(x), "valid"
+        x = ops.conv(x, like(kernel, x), self.stride, padding)
+        return ops.depth_to_space(x, 2) if self.up else x

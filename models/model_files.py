@@ -1,0 +1,86 @@
+"""Exported models: a folder with `model.json` and `weights.safetensors`. No TensorFlow is needed to read one."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from config import PRETRAINED, Architecture, InputError, to_json, validated
+from dataset_utils.files import read_text, write_whole
+
+FORMAT_VERSION = 1
+CARD, WEIGHTS = "model.json", "weights.safetensors"
+MAX_WEIGHT_BYTES = 2**30
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training run that led to a model."""
+
+    command: str
+    steps: int
+    minutes: float
+    hardware: str
+
+
+@dataclass(frozen=True)
+class Card:
+    model: Architecture
+    looks: tuple[str, ...] = ()
+    typefaces: tuple[str, ...] = ()
+    runs: tuple[Run, ...] = ()
+    format_version: int = FORMAT_VERSION
+
+
+def model_folder(model: Path | None, task: str) -> Path:
+    """`model` is an exported model, an experiment that holds one, or None for the shipped one."""
+    if model is None:
+        return PRETRAINED / task
+    return model / "model" if (model / "model" / CARD).is_file() else model
+
+
+def check_version(version: object, source: Path) -> None:
+    if str(version) != str(FORMAT_VERSION):
+        raise InputError(
+            f"{source} has format version {version}; this ScanGAN reads version {FORMAT_VERSION}"
+        )
+
+
+def read_card(model: Path | None, task: str) -> Card:
+    folder = model_folder(model, task)
+    for name in (CARD, WEIGHTS):
+        if not (folder / name).is_file():
+            raise InputError(f"{folder} is not a ScanGAN model: it has no {name}")
+    try:
+        content = json.loads(read_text(folder / CARD))
+        check_version(content["format_version"], folder)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{folder / CARD} does not describe a ScanGAN model") from None
+    card = validated(Card, content, str(folder / CARD))
+    if card.model.task != task:
+        raise InputError(f"{folder} is a model for {card.model.task}, not for {task}")
+    return card
+
+
+def read_weights(model: Path | None, task: str) -> dict[str, np.ndarray]:
+    path = model_folder(model, task) / WEIGHTS
+    if path.stat().st_size > MAX_WEIGHT_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_WEIGHT_BYTES // 2**30} GB for a model")
+    try:
+        weights = {name: array.astype(np.float32) for name, array in load_file(path).items()}
+    except (SafetensorError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise InputError(f"{path} holds weights that are not finite")
+    return weights
+
+
+def write_model(folder: Path, card: Card, weights: dict[str, np.ndarray]) -> None:
+    """Matrices are stored in float16: equalised weights are near 1, so this costs nothing visible."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stored = {name: array.astype(np.float16) if array.ndim > 1 else array for name, array in weights.items()}
+    write_whole(folder / WEIGHTS, save(stored), durable=True)
+    write_whole(folder / CARD, (to_json(card) + "\n").encode(), durable=True)

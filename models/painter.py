@@ -1,0 +1,49 @@
+"""The painter: QR-GAN's generator, a StyleGAN2 U-Net conditioned on a raster."""
+
+from keras import ops
+
+from config import PainterConfig
+from models.latent_encoder import LatentEncoder
+from models.layers import Conv, Network, Tensor, normal
+from models.synthesis import Synthesis
+
+
+class Painter(Network):
+    def __init__(self, config: PainterConfig) -> None:
+        super().__init__()
+        self.fold, self.start_channels = config.fold, config.start_channels
+        self.latent_encoder = LatentEncoder(config.latent)
+        self.synthesis = Synthesis(config.synthesis, config.start_channels, config.latent.w_dim)
+        side = config.constant
+        self.constant = self.learned(normal(1, side, side, config.start_channels)) if side else None
+        sizes = [
+            config.fold**2,
+            *(level.branch for level in reversed(config.synthesis.levels) if level.branch),
+        ]
+        padding = "wrap" if config.synthesis.wrap else "same"
+        self.branch = [
+            Conv(sizes[index], size, stride=2 if index else 1, padding=padding)
+            for index, size in enumerate(sizes[1:])
+        ]
+        self.stride = config.fold * 2 ** (len(self.branch) - 1)  # raster sides are multiples of this
+        self.magnification = self.synthesis.magnification // self.stride
+
+    def noise_shape(self, rows: int, columns: int) -> tuple[int, int, int]:
+        """The noise that one raster of this size needs."""
+        start = self.start_channels if self.constant is None else 0
+        return rows // self.stride, columns // self.stride, self.synthesis.noise_depth + start
+
+    def call(self, raster: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
+        """`raster` is [batch, rows, columns, 1]."""
+        x = ops.cast(raster, precision)
+        if self.fold > 1:
+            x = ops.space_to_depth(x, self.fold)
+        features: list[Tensor] = []
+        for conv in self.branch:
+            x = conv(x)
+            features.insert(0, x)
+        if self.constant is None:
+            start = noise[..., -self.start_channels :]
+        else:
+            start = self.constant + ops.zeros_like(noise[..., :1])
+        return self.synthesis(ops.cast(start, precision), w, noise, features)

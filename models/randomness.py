@@ -1,0 +1,35 @@
+"""Stateless random numbers, so that a step depends only on its seed."""
+
+import numpy as np
+from keras import ops
+
+from models.backend import ON_JAX
+from models.layers import Tensor
+
+if ON_JAX:
+    from jax import random
+else:
+    from tensorflow import random
+
+
+class Randomness:
+    """Draws from a seed of two integers, which the loop derives from the run, the step and the replica."""
+
+    def __init__(self, seed: Tensor) -> None:
+        self.seed = seed
+        self.draws = 0
+
+    def _next(self) -> Tensor:
+        self.draws += 1
+        return self.seed + ops.cast(np.array([0, self.draws]), self.seed.dtype)
+
+    def normal(self, *shape: int) -> Tensor:
+        return random.normal(self._next(), shape) if ON_JAX else random.stateless_normal(shape, self._next())
+
+    def uniform(self, *shape: int) -> Tensor:
+        return (
+            random.uniform(self._next(), shape) if ON_JAX else random.stateless_uniform(shape, self._next())
+        )
+
+    def integer(self, limit: int) -> Tensor:
+        return ops.cast(self.uniform() * limit, "int32")

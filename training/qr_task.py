@@ -1,0 +1,118 @@
+"""Training the compact code painter, on module crops that wrap around."""
+
+from typing import Any
+
+import numpy as np
+from keras import ops
+
+from config import QUIET_ZONE, InputError, QrConfig
+from dataset_utils.code_batches import CodeBatches
+from dataset_utils.sheets import contact_sheet
+from losses.scan import scan_loss, visibility
+from models.generators import QrModel
+from models.layers import Dense, Tensor, unit_rms
+from models.model_files import Card
+from models.style_encoder import moments
+from models.weights import get_weights, set_weights
+from qr_codes.encoding import encode
+from training.critic import Critic, painter_pace
+from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, to_bytes, to_signed
+
+STYLE_NOISE = 0.1  # keeps the space between known styles paintable
+
+
+class QrTask(Task):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        config, settings = setup.config.model, self.settings
+        assert isinstance(config, QrConfig) and config.encoder
+        self.config = config
+        self.looks = tuple(folder.resolve().name for folder in setup.data)
+        if len(set(self.looks)) < len(self.looks):
+            raise InputError(
+                f"each --data folder names a look, and two have the same name: {', '.join(self.looks)}"
+            )
+        self._batches = CodeBatches(setup.data, settings.swatches, settings.crop_modules)
+        self.make_models(lambda: QrModel(config, len(self.looks)))
+        if setup.start:  # the painter moves on, so the old looks' styles would no longer fit it
+            for model in (self.model, self.g_clone):
+                set_weights(model, setup.start_weights | {"styles": get_weights(model)["styles"]}, "--init")
+        stages = 0 if settings.backbone == "none" else 4
+        condition = config.painter.latent.z_dim + len(self.looks)
+        self.critic = Critic(settings, stages, condition, self.precision, self.replicas)
+        self.summary = Dense(
+            config.encoder.code, 2 * (3 + sum(64 * 2**stage for stage in range(stages))), scale=0.1
+        )
+        self.learner = Learner([self.model, self.summary], settings.learning_rate, self.replicas)
+
+    def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
+        return self._batches(rng, size)
+
+    def phases(self, number: int) -> tuple[Phase, ...]:
+        return self.paint, self.follow
+
+    def paint(self, step: Step) -> Scalars:
+        batch, random, model = step.batch, step.random, self.model
+        real = to_signed(batch["crops"])
+        size, side = real.shape[:2]
+        real = ops.where(random.uniform(size, 1, 1, 1) < 0.5, ops.flip(real, 2), real)
+        rasters = batch["rasters"]
+        # The picture is a torus, so rolling hides the module grid from the backbone's strides.
+        down, across = random.integer(side), random.integer(side)
+        view = self.critic.viewer(real)
+        references = view(real)
+
+        def loss() -> tuple[Tensor, Any]:
+            style = model.style(real, batch["palettes"], self.precision)
+            condition = ops.concatenate(
+                [ops.stop_gradient(style), 4 * ops.one_hot(batch["looks"], len(self.looks))], -1
+            )
+            w = model.painter.latent_encoder(style + STYLE_NOISE * random.normal(*style.shape))
+            noise = random.normal(size, *model.painter.noise_shape(*rasters.shape[1:3]))
+            painted = model(rasters, w, noise, precision=self.precision)
+            fake = ops.roll(painted, (down, across), (1, 2))
+            value, scalars = self.critic.push(
+                fake,
+                real,
+                view,
+                condition,
+                lambda x: scan_loss(ops.roll(x, (-down, -across), (1, 2)), rasters),
+            )
+            # Distilling the backbone's statistics gives the encoder a meaning from the first steps.
+            target = ops.concatenate([moments(x) for x in references], -1)
+            guess = self.summary(unit_rms(style[:, batch["palettes"].shape[1] :]))
+            scalars["summary"] = ops.mean(ops.square(guess - target))
+            scalars["visibility"] = visibility(painted, rasters)
+            return value + 300 * scalars["summary"], (ops.stop_gradient(fake), condition, scalars)
+
+        fake, condition, scalars = self.learner.minimize(loss, painter_pace(step))
+        return scalars | self.critic.learn(step, view(fake), references, condition, scalars["content"])
+
+    def _styles(self, count: int) -> np.ndarray:
+        """[looks, count, z_dim], evenly through each look's swatches."""
+        chosen = np.linspace(0, self.settings.swatches - 1, count).astype(int)
+        styles = [
+            ops.convert_to_numpy(
+                self.g_clone.style(to_signed(swatches[part]), palettes[part], self.precision)
+            )
+            for swatches, palettes in zip(self._batches.swatches, self._batches.palettes, strict=True)
+            for part in np.array_split(chosen, -(-count // 32))
+        ]
+        return np.concatenate(styles).reshape(len(self.looks), count, -1)
+
+    def fitted(self) -> dict[str, np.ndarray]:
+        return {"styles": self._styles(self.config.styles)}
+
+    def card(self) -> Card:
+        return Card(self.config, looks=self.looks)
+
+    def report(self) -> Report:
+        styles = np.concatenate(self._styles(3))
+        raster = np.pad(1 - 2 * encode("ScanGAN").modules.astype(np.float32), (QUIET_ZONE - 1, QUIET_ZONE))
+        rasters = np.tile(raster[None, ..., None], (len(styles), 1, 1, 1))
+        shape = (len(styles), *self.g_clone.painter.noise_shape(*raster.shape))
+        noise = np.random.default_rng(0).standard_normal(shape, np.float32)
+        w = self.g_clone.painter.latent_encoder(styles)
+        return Report(
+            contact_sheet(list(to_bytes(self.g_clone(rasters, w, noise, precision=self.precision))), 2720)
+        )
