@@ -21,6 +21,7 @@ LATIN_LETTERS = "".join(letter for letter in map(chr, range(0xC0, 0x17F)) if let
 ALPHABET = ASCII + LATIN_LETTERS + "€£¥¢₹₽₺₩₴₫¡¿«»°©®§×‘’“”„–—…·"
 WORD_HEIGHT = 64
 QUIET_ZONE = 4
+PAPER_CODE = (25, 256)  # modules, with a margin of two, and pixels
 
 
 class InputError(Exception):
@@ -146,20 +147,22 @@ class TrainingConfig:
     # The frozen-feature discriminator, and what is balanced against it
     backbone: Literal["auto", "resnet18", "none"] = "auto"
     head_channels: int = 128
-    statistics_weight: float = 0.4
-    colour_weight: float = 0.04
-    content_target: float = 0.03
+    statistics_weight: float = 0.35
+    colour_weight: float = 0.025
+    content_target: float = 0.034
     # Words
     fonts: str = ""
     glyph_batch: int = 128
     pen_learning_rate: float = 0.015
     ocr_model: str = ""
-    ocr_weight: float = 0.15
+    ocr_weight: float = 0.05
     ocr_every: int = 4
     real_share: float = 0.15
     # Codes
     crop_modules: int = 16
     swatches: int = 256
+    reach: tuple[float, ...] = (1.0,)
+    recolour: tuple[float, ...] = (0.0,)
     # The published systems
     discriminator: tuple[int, ...] = ()
     r1_gamma: float = 10.0
@@ -352,7 +355,7 @@ def with_settings(config: Config, settings: Iterable[str]) -> Config:
         elif key not in values:
             raise unknown("setting", key, [*values, "narrow"])
         else:
-            values[key] = value.split(",") if key == "discriminator" else value
+            values[key] = value.split(",") if isinstance(values[key], tuple | list) else value
     training = validated(TrainingConfig, values, "--set")
     for key, number in asdict(training).items():
         if isinstance(number, int | float) and not (number > 0 or (number == 0 and key in _MAY_BE_ZERO)):

@@ -4,20 +4,50 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from keras import ops
 
 from aster_ocr.aster import Aster
 from config import OcrConfig
 from dataset_utils.crops import resized
 from dataset_utils.tokens import can_read, likelier_text, to_tokens
 from losses.ocr import cross_entropy
+from models.compiled import compiled, in_chunks
+from models.layers import Tensor, freeze, to_signed
 from models.model_files import read_card, read_weights
+from models.precision import best_precision
 from models.weights import set_weights
 
+CHUNK = 16
 
-def load_aster(model: Path | None) -> tuple[Aster, OcrConfig]:
-    config = read_card(model, "ocr").model
-    assert isinstance(config, OcrConfig)
-    aster = Aster(config)
-    set_weights(aster, read_weights(model, "ocr"), model or "the shipped reader")
-    return aster, config
+
+class Reader:
+    """Pictures are RGB bytes of any size."""
+
+    def __init__(self, model: Path | None = None) -> None:
+        config = read_card(model, "ocr").model
+        assert isinstance(config, OcrConfig)
+        self.config, self.aster = config, Aster(config)
+        set_weights(self.aster, read_weights(model, "ocr"), model or "the shipped reader")
+        freeze(self.aster)
+        precision = best_precision()
+
+        def loss(pictures: Tensor, tokens: Tensor) -> Tensor:
+            return cross_entropy(self.aster(to_signed(pictures), tokens, precision=precision), tokens)
+
+        self._logits = compiled(lambda pictures: self.aster(to_signed(pictures), precision=precision))
+        self._losses = compiled(loss)
+
+    def can_read(self, text: str) -> bool:
+        return can_read(text, self.config)
+
+    def _inputs(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        return np.stack([resized(picture, *self.config.input_size) for picture in pictures])
+
+    def read(self, pictures: Sequence[np.ndarray]) -> list[str]:
+        if not len(pictures):
+            return []
+        logits = in_chunks(self._logits, CHUNK, self._inputs(pictures))
+        return [likelier_text(one, self.config.alphabet) for one in logits]
+
+    def losses(self, pictures: Sequence[np.ndarray], texts: Sequence[str]) -> np.ndarray:
+        """Each picture's cross-entropy, summed over its text."""
+        return in_chunks(self._losses, CHUNK, self._inputs(pictures), to_tokens(texts, self.config))

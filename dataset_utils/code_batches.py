@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from config import QUIET_ZONE
+from config import QUIET_ZONE, InputError, TrainingConfig
 from dataset_utils.pictures import find_pictures
 from dataset_utils.swatches import MODULE_PX, SIDE, cut_swatches, palette
 
@@ -19,7 +19,7 @@ def random_raster(rng: np.random.Generator, side: int) -> np.ndarray:
     """
     raster = rng.choice([-1.0, 1.0], (side, side)) * rng.triangular(STRENGTHS[0], 0.95, STRENGTHS[1])
     raster[rng.random((side, side)) < 0.03] *= 1.4  # repaired modules
-    if rng.random() < 0.3:
+    if rng.random() < 0.1:
         light = rng.choice([0.0, rng.uniform(0, 1)])
         raster[: rng.integers(QUIET_ZONE - 2, QUIET_ZONE + 2)] = light
         if rng.random() < 0.5:
@@ -33,10 +33,21 @@ def random_raster(rng: np.random.Generator, side: int) -> np.ndarray:
 class CodeBatches:
     """Each folder is a look."""
 
-    def __init__(self, folders: Sequence[Path], swatches: int, crop_modules: int) -> None:
-        self.swatches = np.stack([cut_swatches(find_pictures(folder), swatches) for folder in folders])
+    def __init__(self, folders: Sequence[Path], settings: TrainingConfig) -> None:
+        def for_each_look(name: str) -> np.ndarray:
+            values = getattr(settings, name)
+            if len(values) not in (1, len(folders)):
+                raise InputError(
+                    f"--set {name} takes one number, or one for each of the {len(folders)} looks"
+                )
+            return np.resize(values, len(folders))
+
+        looks = zip(folders, for_each_look("reach"), for_each_look("recolour"), strict=True)
+        self.swatches = np.stack(
+            [cut_swatches(find_pictures(folder), settings.swatches, *options) for folder, *options in looks]
+        )
         self.palettes = np.array([[palette(swatch) for swatch in look] for look in self.swatches])
-        self.crop_modules = crop_modules
+        self.crop_modules = settings.crop_modules
 
     def __call__(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
         looks, chosen = (rng.integers(limit, size=size, dtype=np.int32) for limit in self.swatches.shape[:2])

@@ -6,6 +6,7 @@ import numpy as np
 from keras import ops
 
 from losses.scan import correlation
+from models.generators import ink_cover
 from models.layers import Tensor, average_pool
 from models.style_encoder import moments
 
@@ -32,10 +33,8 @@ def colour_loss(pictures: Tensor, references: Tensor) -> Tensor:
 
 
 def ink_loss(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tensor:
-    """The picture, seen along the line from its ground colour to its ink colour, must follow the mask."""
-    contrast = (colours[:, :3] - colours[:, 3:])[:, None, None]
-    cover = ops.sum((pictures - colours[:, None, None, 3:]) * contrast, -1, keepdims=True)
-    cover = cover / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
+    """The picture's ink must follow the mask, and keep its contrast."""
+    cover = ink_cover(pictures, colours)
     agreement = correlation(average_pool(cover, 4)[..., 0], average_pool(masks, 4)[..., 0])
     inside, outside = (
         ops.sum(cover * part, (1, 2, 3)) / (ops.sum(part, (1, 2, 3)) + 1) for part in (masks, 1 - masks)

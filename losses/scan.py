@@ -46,14 +46,15 @@ def scan_loss(pictures: Tensor, rasters: Tensor) -> Tensor:
     # Inside a large patch of one tone, no picture can differ from its surroundings.
     room = ops.clip(1 - sign * _at_modules(sign, modules, THRESHOLD_WINDOW), 0, 1)
     pixels = ops.relu(_enlarged(PIXEL_MARGIN * strength, side) - _enlarged(sign, side) * tones)
-    return ops.mean(
+    local = _at_modules(tones, modules, THRESHOLD_WINDOW)
+    shortfalls = (
         ops.relu(CENTRE_MARGIN * strength - sign * centre)
-        + ops.relu(
-            LOCAL_MARGIN * strength * room - sign * (centre - _at_modules(tones, modules, THRESHOLD_WINDOW))
-        )
+        + ops.relu(LOCAL_MARGIN * strength * room - sign * (centre - local))
         + ops.relu(MODULE_MARGIN * strength - sign * _at_modules(tones, modules, 0))
         + 0.5 * _at_modules(pixels, modules, SAMPLING_ERROR)
     )
+    # The root mean square over pictures, so that styles which scan easily cannot cover for the others.
+    return ops.sqrt(ops.mean(ops.square(ops.mean(shortfalls, (1, 2)))) + 1e-10)
 
 
 def correlation(first: Tensor, second: Tensor) -> Tensor:

@@ -6,10 +6,17 @@ import numpy as np
 from keras import ops
 
 from config import QrConfig, WordsConfig
-from models.layers import Dense, Network, Tensor, average_pool, normal
+from models.layers import Dense, Network, Tensor, average_pool, normal, unit_rms
 from models.painter import Painter
 from models.pen import Pen
 from models.style_encoder import StyleEncoder
+
+
+def ink_cover(pictures: Tensor, colours: Tensor) -> Tensor:
+    """How far each pixel lies along the line from the ground's colour to the ink's: [batch, height, width, 1]."""
+    contrast = (colours[:, :3] - colours[:, 3:])[:, None, None]
+    cover = ops.sum((pictures - colours[:, None, None, 3:]) * contrast, -1, keepdims=True)
+    return cover / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
 
 
 class WordModel(Network):
@@ -20,22 +27,27 @@ class WordModel(Network):
         self.pen = Pen(config.pen, len(config.alphabet))
         if config.painter is None or config.encoder is None:
             return
-        self.typefaces = self.learned(normal(faces, config.pen.latent.z_dim))
+        self.typefaces = self.learned(
+            0.1 * normal(faces, config.pen.latent.z_dim)
+        )  # small, so that training orders it
         self.coverage = self.state(np.zeros((faces, len(config.alphabet))))  # glyphs that the pen has learned
         self.face_legibility = self.state(np.ones(faces))
         self.painter = Painter(config.painter)
         self.sharpness = Dense(config.painter.latent.w_dim, 1, scale=0.0)
         self.style_encoder = StyleEncoder(config.encoder)
         self.face_encoder = StyleEncoder(replace(config.encoder, code=config.pen.latent.z_dim), convs=2)
-        self.face_head = Dense(config.pen.latent.z_dim, faces)
         self.appearances = self.state(np.zeros((config.styles, config.painter.latent.z_dim)))
         self.appearance_legibility = self.state(np.ones(config.styles))
 
     def appearance(self, frames: Tensor, colours: Tensor, precision: str) -> Tensor:
         return ops.concatenate([colours, self.style_encoder(frames, precision=precision)], -1)
 
-    def face_logits(self, frames: Tensor, precision: str) -> Tensor:
-        return 4 * self.face_head(self.face_encoder(frames, precision=precision))
+    def face_logits(self, frames: Tensor, colours: Tensor, precision: str) -> Tensor:
+        """Which typeface a picture shows, judged from its ink alone."""
+        cover = 4 * ops.clip(ink_cover(frames, colours), 0, 1) - 1
+        code = self.face_encoder(ops.repeat(cover, 3, -1), precision=precision)
+        known = unit_rms(ops.stop_gradient(self.typefaces.value))
+        return 0.2 * ops.matmul(code, ops.transpose(unit_rms(known - ops.mean(known, 0))))
 
     def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
         """Paint ink masks [batch, 64, width, 1] in [0, 1]. The two colours are explicit, so polarity holds."""

@@ -1,12 +1,15 @@
 """StyleGAN2's layers. Weights stay in float32; each layer computes in its input's precision."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
+
+from models.backend import outside_tracing
 
 Tensor = Any
 ACTIVATION_GAIN = math.sqrt(2)
@@ -43,11 +46,9 @@ class Network(_Explicit, keras.Model):
     pass
 
 
-def named_variables(value: Any, name: str = "") -> Iterator[tuple[str, keras.Variable]]:
-    """Every variable below `value`, named by its attribute path. These names are the file format."""
-    if isinstance(value, keras.Variable):
-        yield name, value
-        return
+def named_parts(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """`value` and everything public below it, named by attribute path."""
+    yield name, value
     children: Any = ()
     if isinstance(value, keras.optimizers.Optimizer):
         children = enumerate(value.variables)
@@ -56,7 +57,12 @@ def named_variables(value: Any, name: str = "") -> Iterator[tuple[str, keras.Var
     elif isinstance(value, _Explicit):
         children = sorted((key, child) for key, child in vars(value).items() if not key.startswith("_"))
     for key, child in children:
-        yield from named_variables(child, f"{name}.{key}" if name else str(key))
+        yield from named_parts(child, f"{name}.{key}" if name else str(key))
+
+
+def named_variables(network: Any) -> list[tuple[str, keras.Variable]]:
+    """These names are the file format."""
+    return [(name, part) for name, part in named_parts(network) if isinstance(part, keras.Variable)]
 
 
 def normal(*shape: int) -> np.ndarray:
@@ -66,6 +72,14 @@ def normal(*shape: int) -> np.ndarray:
 
 def like(value: Tensor, x: Tensor) -> Tensor:
     return ops.cast(value, x.dtype)
+
+
+def to_signed(pictures: Tensor) -> Tensor:
+    return ops.cast(pictures, "float32") * (1 / 127.5) - 1
+
+
+def to_bytes(pictures: Tensor) -> Tensor:
+    return ops.cast(ops.clip(pictures * 127.5 + 128, 0, 255), "uint8")
 
 
 def unit_rms(x: Tensor, axis: int | tuple[int, ...] = -1) -> Tensor:
@@ -133,9 +147,23 @@ def minibatch_deviation(x: Tensor, group: int = 4) -> Tensor:
     return ops.concatenate([x, like(feature, x)], -1)
 
 
-class Dense(Layer):
-    """With an equalised learning rate."""
+class Equalised(Layer):
+    """A layer with an equalised learning rate: its weights are scaled at run time."""
 
+    frozen: Callable[[str], tuple[Tensor, ...]] | None = None
+
+    def prepared(self, precision: str) -> tuple[Tensor, ...]:
+        raise NotImplementedError
+
+    def weights_for(self, x: Tensor) -> tuple[Tensor, ...]:
+        precision = keras.backend.standardize_dtype(x.dtype)
+        if self.frozen is None:
+            return self.prepared(precision)
+        with outside_tracing():
+            return self.frozen(precision)
+
+
+class Dense(Equalised):
     def __init__(
         self, inputs: int, outputs: int, activate: bool = False, lr_mul: float = 1.0, scale: float = 1.0
     ) -> None:
@@ -146,13 +174,17 @@ class Dense(Layer):
         self.bias_gain = lr_mul * (ACTIVATION_GAIN if activate else 1.0)
         self.gain = self.bias_gain / math.sqrt(inputs)
 
+    def prepared(self, precision: str) -> tuple[Tensor, ...]:
+        return ops.cast(self.kernel * self.gain, precision), ops.cast(self.bias * self.bias_gain, precision)
+
     def call(self, x: Tensor) -> Tensor:
-        x = ops.matmul(x, like(self.kernel * self.gain, x)) + like(self.bias * self.bias_gain, x)
+        kernel, bias = self.weights_for(x)
+        x = ops.matmul(x, kernel) + bias
         return ops.leaky_relu(x, 0.2) if self.activate else x
 
 
-class Conv(Layer):
-    """A convolution with an equalised learning rate, modulated by a style if `w_dim` is given.
+class Conv(Equalised):
+    """A convolution, modulated by a style if `w_dim` is given.
 
     Styles scale the activations, not the kernel: per-sample kernels are slow on a CPU.
     `normalize` is StyleGAN2's demodulation, or plain weight normalisation without a style.
@@ -182,33 +214,39 @@ class Conv(Layer):
         self.stride, self.up, self.padding = stride, tuple(up), padding
         self.activate, self.normalize = activate, normalize
         self.fan_in = size * size * inputs
+        # LeakyReLU commutes with its gain, which is cheaper to apply to the weights.
+        self.gain = ACTIVATION_GAIN if activate else 1.0
+
+    def prepared(self, precision: str) -> tuple[Tensor, ...]:
+        """The kernel and bias as they are applied, and the kernel's energy [inputs, outputs]."""
+        kernel = self.kernel * (1 / math.sqrt(self.fan_in))
+        energy = ops.sum(ops.square(kernel), (0, 1)) if self.normalize else None
+        if self.normalize and self.affine is None:
+            kernel = kernel * ops.rsqrt(ops.sum(energy, 0) + 1e-8)
+        kernel = upsampling_kernel(kernel, self.up) if self.up else kernel
+        return ops.cast(kernel * self.gain, precision), ops.cast(self.bias * self.gain, precision), energy
 
     def call(self, x: Tensor, w: Tensor = None, noise: Tensor = None) -> Tensor:
-        # LeakyReLU commutes with its gain, which is cheaper to apply to the weights.
-        gain = ACTIVATION_GAIN if self.activate else 1.0
-        kernel = self.kernel * (1 / math.sqrt(self.fan_in))
-        demodulation = None
+        kernel, bias, energy = self.weights_for(x)
         if self.affine is not None:
             style = self.affine(w) + 1.0
             x = x * like(style, x)[:, None, None]
-            if self.normalize:
-                energy = ops.matmul(ops.square(style), ops.sum(ops.square(kernel), (0, 1)))
-                demodulation = like(ops.rsqrt(energy + 1e-8), x)[:, None, None]
-        elif self.normalize:
-            kernel = kernel * ops.rsqrt(ops.sum(ops.square(kernel), (0, 1, 2)) + 1e-8)
-        x = self._convolve(x, kernel * gain)
-        if demodulation is not None:
-            x = x * demodulation
+        if self.padding == "wrap":
+            x = ops.conv(wrap_pad(x), kernel, self.stride, "valid")
+        else:
+            x = ops.conv(x, kernel, self.stride, self.padding)
+        if self.up:
+            x = ops.depth_to_space(x, 2)
+        if self.affine is not None and self.normalize:
+            x = x * like(ops.rsqrt(ops.matmul(ops.square(style), energy) + 1e-8), x)[:, None, None]
         if self.noise_strength is not None:
-            x = x + like(noise * (self.noise_strength * gain), x)
-        x = x + like(self.bias * gain, x)
+            x = x + like(noise * (self.noise_strength * self.gain), x)
+        x = x + bias
         return ops.leaky_relu(x, 0.2) if self.activate else x
 
-    def _convolve(self, x: Tensor, kernel: Tensor) -> Tensor:
-        if self.up:
-            kernel = upsampling_kernel(kernel, self.up)
-        padding = self.padding
-        if padding == "wrap":
-            x, padding = wrap_pad(x), "valid"
-        x = ops.conv(x, like(kernel, x), self.stride, padding)
-        return ops.depth_to_space(x, 2) if self.up else x
+
+def freeze(network: Any) -> None:
+    """For inference: scale and cast the weights once, not at every call."""
+    for _, part in named_parts(network):
+        if isinstance(part, Equalised):
+            part.frozen = cache(part.prepared)

@@ -75,6 +75,11 @@ class Pen(Network):
         logits, boxes = self(characters[:, None], self.latent_encoder(typefaces), precision=precision)
         return 4 * logits[..., 0], boxes[:, 0]
 
+    def ink(self, characters: Tensor, typefaces: Tensor, precision: str) -> tuple[Tensor, Tensor]:
+        """As `glyphs`, but in bytes, and steepened, so that an unsure stroke is not a grey smear."""
+        logits, metrics = self.glyphs(characters, typefaces, precision)
+        return ops.cast(255 * ops.sigmoid(1.4 * logits + 0.2) + 0.5, "uint8"), metrics
+
     def noise_shape(self, length: int) -> tuple[int, int, int]:
         rows, columns, _ = self.word_encoder.block
         return rows, length * columns, self.synthesis.noise_depth

@@ -10,10 +10,10 @@ from dataset_utils.sheets import contact_sheet
 from dataset_utils.tokens import likelier_text
 from dataset_utils.word_batches import ReaderBatches, read_crops
 from losses.ocr import all_correct, cross_entropy
-from models.layers import Tensor
+from models.layers import Tensor, to_signed
 from models.model_files import Card
 from models.weights import set_weights
-from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, to_signed, warm_cosine
+from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 
 MAX_GRADIENT = 5.0
 

@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 from keras import ops
 
-from config import QUIET_ZONE, InputError, QrConfig
-from dataset_utils.code_batches import CodeBatches
+from config import InputError, QrConfig
+from dataset_utils.code_batches import CodeBatches, random_raster
 from dataset_utils.sheets import contact_sheet
 from losses.scan import scan_loss, visibility
+from models.compiled import compiled, in_chunks
 from models.generators import QrModel
-from models.layers import Dense, Tensor, unit_rms
+from models.layers import Dense, Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card
 from models.style_encoder import moments
 from models.weights import get_weights, set_weights
-from qr_codes.encoding import encode
 from training.critic import Critic, painter_pace
-from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, to_bytes, to_signed
+from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 
 STYLE_NOISE = 0.1  # keeps the space between known styles paintable
 
@@ -32,7 +32,7 @@ class QrTask(Task):
             raise InputError(
                 f"each --data folder names a look, and two have the same name: {', '.join(self.looks)}"
             )
-        self._batches = CodeBatches(setup.data, settings.swatches, settings.crop_modules)
+        self._batches = CodeBatches(setup.data, settings)
         self.make_models(lambda: QrModel(config, len(self.looks)))
         if setup.start:  # the painter moves on, so the old looks' styles would no longer fit it
             for model in (self.model, self.g_clone):
@@ -91,14 +91,13 @@ class QrTask(Task):
     def _styles(self, count: int) -> np.ndarray:
         """[looks, count, z_dim], evenly through each look's swatches."""
         chosen = np.linspace(0, self.settings.swatches - 1, count).astype(int)
-        styles = [
-            ops.convert_to_numpy(
-                self.g_clone.style(to_signed(swatches[part]), palettes[part], self.precision)
-            )
-            for swatches, palettes in zip(self._batches.swatches, self._batches.palettes, strict=True)
-            for part in np.array_split(chosen, -(-count // 32))
-        ]
-        return np.concatenate(styles).reshape(len(self.looks), count, -1)
+        encode = compiled(
+            lambda swatches, palettes: self.g_clone.style(to_signed(swatches), palettes, self.precision)
+        )
+        looks = zip(self._batches.swatches, self._batches.palettes, strict=True)
+        return np.stack(
+            [in_chunks(encode, 8, swatches[chosen], palettes[chosen]) for swatches, palettes in looks]
+        )
 
     def fitted(self) -> dict[str, np.ndarray]:
         return {"styles": self._styles(self.config.styles)}
@@ -107,12 +106,13 @@ class QrTask(Task):
         return Card(self.config, looks=self.looks)
 
     def report(self) -> Report:
-        styles = np.concatenate(self._styles(3))
-        raster = np.pad(1 - 2 * encode("ScanGAN").modules.astype(np.float32), (QUIET_ZONE - 1, QUIET_ZONE))
-        rasters = np.tile(raster[None, ..., None], (len(styles), 1, 1, 1))
-        shape = (len(styles), *self.g_clone.painter.noise_shape(*raster.shape))
-        noise = np.random.default_rng(0).standard_normal(shape, np.float32)
-        w = self.g_clone.painter.latent_encoder(styles)
-        return Report(
-            contact_sheet(list(to_bytes(self.g_clone(rasters, w, noise, precision=self.precision))), 2720)
+        model, rng = self.g_clone, np.random.default_rng(0)
+        styles = np.concatenate(self._styles(6))
+        rasters = np.stack([random_raster(rng, 24) for _ in styles])[..., None]
+        noise = rng.standard_normal((len(styles), *model.painter.noise_shape(24, 24)), np.float32)
+        paint = compiled(
+            lambda raster, style, noise: to_bytes(
+                model(raster, model.painter.latent_encoder(style), noise, precision=self.precision)
+            )
         )
+        return Report(contact_sheet(list(in_chunks(paint, 6, rasters, styles, noise)), 2340))

@@ -49,14 +49,6 @@ class Report:
 Phase = Callable[[Step], Scalars]
 
 
-def to_signed(pictures: Tensor) -> Tensor:
-    return ops.cast(pictures, "float32") / 127.5 - 1
-
-
-def to_bytes(pictures: Tensor) -> np.ndarray:
-    return np.clip(np.rint((ops.convert_to_numpy(pictures) + 1) * 127.5), 0, 255).astype(np.uint8)
-
-
 def warm_cosine(step: Step, floor: float = 0.01) -> Tensor:
     """A share of the learning rate."""
     decay = floor + (1 - floor) * 0.5 * (1 + ops.cos(np.pi * step.progress))

@@ -1,12 +1,13 @@
 """Training the compact pen on typefaces, and the word painter on photographs."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from keras import ops
 
-from aster_ocr.reader import load_aster
+from aster_ocr.reader import Reader
 from config import InputError, WordsConfig
 from dataset_utils.atlas import Atlas, render_atlas
 from dataset_utils.sheets import contact_sheet
@@ -19,17 +20,18 @@ from dataset_utils.word_batches import (
 )
 from losses.appearance import glyph_loss, ink_loss
 from losses.ocr import cross_entropy
+from models.compiled import compiled
 from models.generators import WordModel
-from models.layers import Tensor, unit_rms
+from models.layers import Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card
 from models.weights import get_weights, set_weights
 from training.critic import Critic, painter_pace
-from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, to_bytes, to_signed, warm_cosine
-from training.word_styles import drawn_atlas, fit_word_styles
+from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
+from training.word_styles import drawn_atlas, encoded_appearances, learned_glyphs, legibilities
 
 TYPEFACE_NOISE = 0.08
 APPEARANCE_NOISE = 0.1
-FACE_TABLES = ("typefaces", "coverage", "face_legibility", "face_head.kernel", "face_head.bias")
+FACE_TABLES = ("typefaces", "coverage", "face_legibility")
 
 
 class WordsTask(Task):
@@ -43,12 +45,13 @@ class WordsTask(Task):
         crops = read_crops(setup.data)
         self.trains_pen = bool(settings.fonts) or setup.start is None
         self._atlas = self._start(setup, config)
-        self._reader, reader_config = None, None
-        if settings.ocr_weight:
-            self._reader, reader_config = load_aster(Path(settings.ocr_model) if settings.ocr_model else None)
-        self._reader_config = reader_config
+        self._reader = (
+            Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
+        )
         self._batches = PainterBatches(
-            self._atlas, crops or rendered_crops(self._atlas, RENDERED_CROPS), reader_config
+            self._atlas,
+            crops or rendered_crops(self._atlas, RENDERED_CROPS),
+            self._reader.config if self._reader else None,
         )
         backbone = settings.backbone == "resnet18" or (settings.backbone == "auto" and bool(crops))
         self.critic = Critic(
@@ -56,7 +59,7 @@ class WordsTask(Task):
         )
         model, rate, replicas = self.model, settings.learning_rate, self.replicas
         self.learner = Learner([model.painter, model.sharpness, model.style_encoder], rate, replicas)
-        self.face_learner = Learner([model.face_encoder, model.face_head], 2 * rate, replicas, (0.9, 0.99))
+        self.face_learner = Learner([model.face_encoder], rate, replicas, (0.9, 0.99))
         self.pen_learner = Learner(
             [model.pen, model.typefaces], settings.pen_learning_rate, replicas, (0.9, 0.99)
         )
@@ -109,7 +112,9 @@ class WordsTask(Task):
 
         def unreadability(pictures: Tensor) -> Tensor:
             assert self._reader is not None
-            return ops.mean(cross_entropy(self._reader(pictures, tokens, precision=self.precision), tokens))
+            return ops.mean(
+                cross_entropy(self._reader.aster(pictures, tokens, precision=self.precision), tokens)
+            )
 
         return self.paint(step, [("ocr", self.settings.ocr_weight * self.settings.ocr_every, unreadability)])
 
@@ -135,7 +140,7 @@ class WordsTask(Task):
         fake, condition, scalars = self.learner.minimize(loss, painter_pace(step))
 
         def face_loss() -> tuple[Tensor, Tensor]:
-            logits = model.face_logits(ops.clip(fake, -1, 1), self.precision)
+            logits = model.face_logits(fake, batch["colours"], self.precision)
             value = -ops.mean(
                 ops.sum(ops.log_softmax(logits) * ops.one_hot(batch["faces"], logits.shape[1]), -1)
             )
@@ -145,10 +150,25 @@ class WordsTask(Task):
         return scalars | self.critic.learn(step, view(fake), view(real), condition, scalars["content"])
 
     def fitted(self) -> dict[str, np.ndarray]:
-        reader = (self._reader, self._reader_config) if self._reader and self._reader_config else None
-        return fit_word_styles(
-            self.g_clone, self._atlas, self._batches, reader, self.precision, self.trains_pen
+        model, atlas, tables = self.g_clone, self._atlas, {}
+        if self.trains_pen:
+            drawn = drawn_atlas(model, atlas.alphabet, atlas.names, self.precision)
+            tables["coverage"] = learned_glyphs(drawn, atlas).astype(np.float32)
+            atlas = replace(drawn, coverage=atlas.coverage)
+        appearances = encoded_appearances(model, self._batches, self.precision)
+        of_faces, of_appearances = (
+            np.ones(len(atlas.names), np.float32),
+            np.ones(len(appearances), np.float32),
         )
+        if self._reader:
+            of_faces, of_appearances = legibilities(model, atlas, appearances, self._reader, self.precision)
+        if self.trains_pen:
+            tables["face_legibility"] = of_faces
+        repeated = np.arange(self.config.styles) % len(appearances)
+        return tables | {
+            "appearances": appearances[repeated],
+            "appearance_legibility": of_appearances[repeated],
+        }
 
     def card(self) -> Card:
         return Card(self.config, typefaces=self._atlas.names)
@@ -163,7 +183,6 @@ class WordsTask(Task):
         batch = self._batches.with_atlas(atlas)(rng, 48)
         appearance = model.appearance(to_signed(batch["photographs"]), batch["colours"], self.precision)
         noise = rng.standard_normal((48, *model.painter.noise_shape(*batch["masks"].shape[1:3])), np.float32)
-        painted = to_bytes(
-            model(batch["masks"] / np.float32(255), appearance, noise, precision=self.precision)
-        )
+        paint = compiled(lambda *inputs: to_bytes(model(*inputs, precision=self.precision)))
+        painted = paint(batch["masks"] / np.float32(255), ops.convert_to_numpy(appearance), noise)
         return Report(contact_sheet(list(np.concatenate([batch["photographs"], painted], 2)), 1310))

@@ -1,0 +1,48 @@
+"""Graphs for inference."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from keras import tree
+
+from models.backend import ON_JAX
+
+
+def compiled(function: Callable[..., Any], *free_axes: tuple[int, ...]) -> Callable[..., Any]:
+    """`function` from arrays to arrays. It is traced once for all sizes of each argument's `free_axes`."""
+    if ON_JAX:
+        import jax
+
+        jitted = jax.jit(function)
+        return lambda *arrays: tree.map_structure(np.asarray, jitted(*arrays))
+    import tensorflow as tf
+
+    graph = tf.function(function, autograph=False)
+    traces: dict[tuple[tf.TensorSpec, ...], Any] = {}
+
+    def run(*arrays: np.ndarray) -> Any:
+        signature = tuple(
+            tf.TensorSpec(
+                [None if axis in free else size for axis, size in enumerate(array.shape)], array.dtype
+            )
+            for array, free in zip(arrays, free_axes or [()] * len(arrays), strict=True)
+        )
+        if signature not in traces:
+            traces[signature] = graph.get_concrete_function(*signature)
+        return tree.map_structure(np.asarray, traces[signature](*map(tf.constant, arrays)))
+
+    return run
+
+
+def in_chunks(function: Callable[..., Any], size: int, *arrays: np.ndarray) -> Any:
+    """Apply `function` to full chunks only, repeating a row to fill the last.
+
+    Kernels are chosen by shape, so one fixed size gives a row the same bits whatever surrounds it.
+    """
+    count = len(arrays[0])
+    results = [
+        function(*(array.take(range(start, start + size), 0, mode="clip") for array in arrays))
+        for start in range(0, count, size)
+    ]
+    return tree.map_structure(lambda *parts: np.concatenate(parts)[:count], *results)
