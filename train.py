@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from config import PRESETS, TEXT_BOXES, Config, InputError, to_json, with_settings
-from inference.console import load_framework, positive, run_command
+from inference.console import Parser, load_framework, positive, run_command
 
 ADAPTING_RATE = 0.5  # of the preset's learning rate, with --init
 
 
 def parser() -> argparse.ArgumentParser:
-    flags = argparse.ArgumentParser(description="Train a model. The same command resumes it.")
+    flags = Parser(description="Train a model. The same command resumes it.")
     flags.add_argument("--task", choices=("words", "qr", "ocr"), default="words")
     flags.add_argument("--preset", choices=tuple(PRESETS), default="compact")
     flags.add_argument(

@@ -17,6 +17,7 @@ from dataset_utils.sheets import GAP, contact_sheet
 from inference.code_maker import CodeMaker, UnscannableError, noise_seed
 from inference.code_styles import Painter
 from inference.codes import CodeRequest, write_codes
+from inference.console import load_framework
 from qr_codes import decoders
 from qr_codes.blueprint import Blueprint
 from qr_codes.captures import Capture
@@ -181,6 +182,7 @@ def main() -> None:
     parser.add_argument("--output_dir", type=Path, default=Path("output/benchmarks"))
     arguments = parser.parse_args()
 
+    load_framework()
     from inference.code_painter import CodePainter
 
     run(CodePainter(arguments.model), arguments.count, arguments.batch, arguments.output_dir)

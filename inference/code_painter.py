@@ -7,15 +7,12 @@ import numpy as np
 
 from config import PAPER_CODE, InputError, QrConfig
 from dataset_utils.swatches import MODULE_PX, best_swatch, palette
-from inference.console import load_framework
+from models.compiled import compiled
+from models.generators import QrModel
+from models.layers import Tensor, freeze, to_bytes, to_signed
 from models.model_files import read_card, read_weights
-
-load_framework()
-from models.compiled import compiled  # noqa: E402
-from models.generators import QrModel  # noqa: E402
-from models.layers import Tensor, freeze, to_bytes, to_signed  # noqa: E402
-from models.precision import best_precision  # noqa: E402
-from models.weights import set_weights  # noqa: E402
+from models.precision import best_precision
+from models.weights import set_weights
 
 
 class CodePainter:

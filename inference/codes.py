@@ -20,6 +20,7 @@ from dataset_utils.sheets import GAP, contact_sheet
 from inference.code_formats import FileFormat, PrintSize
 from inference.code_maker import CheckedCode, CodeMaker, UnscannableError
 from inference.code_styles import Painter, Style, StyleSource
+from inference.console import load_framework
 from inference.messages import Message, read_messages, vcard_message, wifi_message
 from inference.output_folder import OutputFolder
 from models.model_files import read_card
@@ -91,7 +92,8 @@ def write_codes(request: CodeRequest, painter: Painter | None = None) -> list[Pa
     style_files: dict[int, str] = {}
     with OutputFolder(request.output_dir) as folder:
         if painter is None:
-            from inference.code_painter import CodePainter  # TensorFlow loads only for valid input
+            load_framework()  # only for valid input
+            from inference.code_painter import CodePainter
 
             painter = CodePainter(request.model)
         print(f"Seed {batch.seeds[0]}")

@@ -7,9 +7,14 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from config import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
 
 
 def run_command(command: Callable[[Sequence[str]], None], arguments: Sequence[str]) -> None:
@@ -31,6 +36,18 @@ def positive(kind: type) -> Callable[[str], Any]:
         return value
 
     return number
+
+
+def within(least: float, most: float, kind: type = float) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not least <= kind(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}, not {text}")
+        return kind(text)
+
+    return number
+
+
+seed_number = within(0, 2**53, int)
 
 
 @cache

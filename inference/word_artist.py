@@ -1,0 +1,284 @@
+"""From texts to checked word pictures: pen or fonts, then geometry, then the painter."""
+
+import threading
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from config import InputError, WordsConfig
+from dataset_utils.camera import letter_height, photograph
+from dataset_utils.crops import to_word_height
+from dataset_utils.fonts import find_faces, shaped_ink
+from dataset_utils.geometry import place, tracking
+from dataset_utils.glyphs import Ink, set_line
+from dataset_utils.latents import read_latents
+from dataset_utils.pictures import find_pictures, read_picture
+from inference.console import load_framework
+from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
+from inference.word_styles import StyleTables, WordStyle, with_contrast
+from models.model_files import model_folder, read_card, read_weights
+
+if TYPE_CHECKING:
+    from aster_ocr.reader import Reader
+    from inference.word_networks import WordNetworks
+
+TRIES = 6
+MAX_STYLE_PICTURES = 5000
+SCENE_WILDNESS, SCENE_HARSHNESS = 1.0, 0.45
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    text: str
+    picture: np.ndarray  # RGB bytes
+    mask: np.ndarray  # bytes: the word's own ink
+    boxes: np.ndarray  # [characters, 4 corners, (x, y)]
+
+    def is_visible(self) -> bool:
+        return ink_stands_out(self.picture, self.mask)
+
+
+def require_drawable(text: str, drawable: object, longest: int, advice: str = "") -> None:
+    """Refuse a text that would not come out exactly as its label says."""
+    if not text.strip():
+        raise InputError("a text is empty")
+    if text != text.strip():
+        raise InputError(f"{text!r} begins or ends with a space, which a picture cannot show")
+    if len(text) > longest:
+        raise InputError(f"{text[:20]!r}... has {len(text)} characters, and the limit is {longest}")
+    for character in text:
+        if character not in drawable or unicodedata.category(character) in ("Cc", "Zl", "Zp"):  # type: ignore[operator]
+            name = unicodedata.name(character, "unnamed")
+            raise InputError(
+                f"cannot draw {character!r} (U+{ord(character):04X}, {name}) in {text!r}{advice}"
+            )
+
+
+def word_rng(text: str, seed: int, attempt: int) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(text.encode()), attempt])
+
+
+class WordArtist:
+    """Making one only checks the input; TensorFlow loads at the first drawing. Safe to share among threads."""
+
+    def __init__(
+        self,
+        model: Path | None = None,
+        fonts: Path | None = None,
+        style: Path | None = None,
+        style_image: Path | None = None,
+        truncation_psi: float = 1.0,
+    ) -> None:
+        self._card, self._folder = read_card(model, "words"), model_folder(model, "words")
+        assert isinstance(self._card.model, WordsConfig)
+        self.config, self.psi = self._card.model, truncation_psi
+        if self.config.painter is None:
+            raise InputError(f"{self._folder} is a 'paper' model, which draws only plain chosen_words")
+        if style and style_image:
+            raise InputError("give --style or --style_image, not both")
+        self._weights = read_weights(model, "words")
+        try:
+            self.tables = StyleTables(self._weights, self.config.alphabet)
+        except (KeyError, ValueError, IndexError):
+            raise InputError(
+                f"{self._folder} does not match its configuration: its style tables differ"
+            ) from None
+        self._faces = find_faces(fonts) if fonts else []
+        self._in_fonts = {
+            character for face in self._faces for held in face.files.values() for character in held
+        }
+        self._style = (
+            self.tables.of_vector(read_latents(style, "words", self.tables.style_size)) if style else None
+        )
+        paths = find_pictures(style_image) if style_image else []
+        paths = paths[:: len(paths) // MAX_STYLE_PICTURES + 1]
+        self._photographs = [to_word_height(read_picture(path)) for path in paths]
+        self._loading = threading.RLock()
+
+    @cached_property
+    def _networks(self) -> "WordNetworks":
+        load_framework()
+        from inference.word_networks import WordNetworks
+
+        return WordNetworks(self._card, self._weights, self._folder)
+
+    @property
+    def networks(self) -> "WordNetworks":
+        with self._loading:
+            return self._networks
+
+    @cached_property
+    def reader(self) -> "Reader":
+        load_framework()
+        from aster_ocr.reader import Reader
+
+        return Reader()
+
+    @cached_property
+    def _photographed(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.networks.encode(self._photographs)
+
+    def require_drawable(self, text: str) -> None:
+        longest = self.config.pen.max_characters
+        if not self._faces:
+            require_drawable(text, self.tables.places, longest, ": give --fonts that have it")
+            return
+        joiners = {character for character in text if unicodedata.category(character) == "Cf"}
+        require_drawable(
+            text, self._in_fonts | joiners if joiners else self._in_fonts, longest, ": no font has it"
+        )
+        if not any(face.file_for(text) for face in self._faces):
+            raise InputError(f"no single font file has every character of {text!r}")
+
+    def can_draw(self, text: str) -> bool:
+        try:
+            self.require_drawable(text)
+        except InputError:
+            return False
+        return True
+
+    def style_of(self, picture: np.ndarray) -> WordStyle:
+        """The instant guess at a photographed word's style."""
+        logits, appearances = self.networks.encode([picture])
+        return self._likeliest(logits[0], appearances[0])
+
+    def _likeliest(self, logits: np.ndarray, appearance: np.ndarray) -> WordStyle:
+        face = int(np.argmax(np.where(self.tables.complete, logits, -np.inf)))
+        return self.tables.of_face(face, with_contrast(appearance))
+
+    def shared_style(self, seed: int) -> WordStyle:
+        """The style of all the words of one inference. Consecutive seeds take a folder's photographs in turn."""
+        if self._photographs:
+            logits, appearances = self._photographed
+            return self._likeliest(logits[seed % len(logits)], appearances[seed % len(logits)])
+        return self._style or self.tables.clear(np.random.default_rng(seed), self.psi)
+
+    def _scene_style(self, text: str, rng: np.random.Generator) -> WordStyle:
+        if self._photographs:
+            logits, appearances = self._photographed
+            chosen = rng.integers(len(logits))
+            # Softened: a typeface guessed from a few letters is uncertain, and variety teaches more.
+            face = self.tables.face_for(text, rng, logits[chosen] / 2)
+            return self.tables.of_face(face, with_contrast(appearances[chosen]))
+        return self._style or self.tables.scene(text, rng, self.psi)
+
+    def inks(
+        self,
+        texts: Sequence[str],
+        styles: Sequence[WordStyle],
+        spacings: Sequence[float],
+        font_seeds: Sequence[int],
+    ) -> list[Ink]:
+        if self._faces:
+            return [self._font_ink(text, seed) for text, seed in zip(texts, font_seeds, strict=True)]
+        keys = [
+            key
+            for text, style in zip(texts, styles, strict=True)
+            for key in self.tables.glyph_keys(text, style)
+        ]
+        glyphs = iter(self.networks.glyphs(keys))
+        return [
+            set_line(text, *map(np.array, zip(*(next(glyphs) for _ in text), strict=True)), spacing)
+            for text, spacing in zip(texts, spacings, strict=True)
+        ]
+
+    def _font_ink(self, text: str, seed: int) -> Ink:
+        """The seed orders the fonts, and the first that has the whole text draws it."""
+        order = np.random.default_rng(seed).permutation(len(self._faces))
+        path = next(filter(None, (self._faces[index].file_for(text) for index in order)))
+        ink = shaped_ink(path, text)
+        if not ink.pixels.size:
+            raise InputError(f"the font {path} draws nothing for {text!r}")
+        return ink
+
+    def _attempt(
+        self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle] | None, attempt: int
+    ) -> list[Word | None]:
+        """Straight words in the given styles, or without them, scenes. None where the ink is not to be seen."""
+        rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
+        scenes = styles is None
+        if styles is None:
+            styles = [self._scene_style(text, rng) for text, rng in zip(texts, rngs, strict=True)]
+        spacings = [tracking(rng) if scenes else 0.025 * attempt for rng in rngs]
+        inks = self.inks(texts, styles, spacings, [seed + attempt * scenes for seed in seeds])
+        placed = [place(ink, rng, SCENE_WILDNESS * scenes) for ink, rng in zip(inks, rngs, strict=True)]
+        pictures = self.networks.paint(
+            [one.scene for one in placed], [style.appearance for style in styles], rngs
+        )
+        words: list[Word | None] = []
+        for text, one, picture, rng in zip(texts, placed, pictures, rngs, strict=True):
+            word = Word(text, picture, one.word, one.boxes)
+            word = _photographed(word, rng) if scenes else word
+            words.append(word if ink_is_inside(one.word) and word.is_visible() else None)
+        return words
+
+    def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
+        """Dataset pictures, each with a style and geometry of its own. Hard ones stay; invisible ones do not."""
+        done: dict[int, Word] = {}
+        for attempt in range(4 * TRIES):
+            pending = [index for index in range(len(texts)) if index not in done]
+            if not pending:
+                return [done[index] for index in range(len(texts))]
+            words = self._attempt([texts[i] for i in pending], [seeds[i] for i in pending], None, attempt)
+            done |= {index: word for index, word in zip(pending, words, strict=True) if word}
+        raise InputError(f"{texts[pending[0]]!r} does not stand out in this style")
+
+    def draw_unchecked(self, texts: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
+        """The first attempt of `draw_words`, for measuring."""
+        styles, rngs = (
+            [self.shared_style(seed) for seed in seeds],
+            list(map(word_rng, texts, seeds, [0] * len(texts))),
+        )
+        inks = self.inks(texts, styles, [0.0] * len(texts), seeds)
+        masks = [place(ink, rng, 0.0).scene for ink, rng in zip(inks, rngs, strict=True)]
+        return self.networks.paint(masks, [style.appearance for style in styles], rngs)
+
+    def draw_words(
+        self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle]
+    ) -> list[Word]:
+        """Straight words that ASTER reads. A failure changes the word's noise and spacing, never its style."""
+        done: dict[int, Word] = {}
+        misread: dict[int, list[Word]] = {index: [] for index in range(len(texts))}
+        for attempt in range(TRIES):
+            if not (pending := [index for index in misread if index not in done]):
+                break
+            chosen = ([values[index] for index in pending] for values in (texts, seeds, styles))
+            words = {
+                i: word for i, word in zip(pending, self._attempt(*chosen, attempt), strict=True) if word
+            }
+            for (index, word), read in zip(words.items(), self._are_read(list(words.values())), strict=True):
+                if read:
+                    done[index] = word
+                else:
+                    misread[index].append(word)
+        for index, tried in misread.items():
+            if index not in done:
+                # A text that ASTER misreads even as bare ink is beyond the reader, and no fault of the picture.
+                bare = [replace(word, picture=cv2.cvtColor(~word.mask, cv2.COLOR_GRAY2RGB)) for word in tried]
+                if all(self._are_read(bare)):
+                    raise InputError(
+                        f"{texts[index]!r} was not legible in {TRIES} tries with seed {seeds[index]}: "
+                        "try another seed or style"
+                    )
+                done[index] = tried[0]
+        return [done[index] for index in range(len(texts))]
+
+    def _are_read(self, words: Sequence[Word]) -> list[bool]:
+        """True also for texts outside the reader's alphabet and length."""
+        readable = [word for word in words if self.reader.can_read(word.text)]
+        readings = dict(zip(readable, self.reader.read([word.picture for word in readable]), strict=True))
+        return [word not in readings or reads_as(readings[word], word.text) for word in words]
+
+
+def _photographed(word: Word, rng: np.random.Generator) -> Word:
+    picture = photograph(word.picture, letter_height(word.boxes), rng, SCENE_HARSHNESS)
+    size = picture.shape[1::-1]
+    mask = cv2.resize(word.mask, size, interpolation=cv2.INTER_AREA)
+    return Word(word.text, picture, mask, word.boxes * np.float32(np.divide(size, word.mask.shape[::-1])))

@@ -1,0 +1,102 @@
+"""The trained pen and word painter, from arrays to arrays. Importing this loads TensorFlow."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from keras import ops
+
+from config import WORD_HEIGHT, WordsConfig
+from dataset_utils.crops import frame, to_word_height, two_colours
+from models.compiled import compiled, in_chunks
+from models.generators import WordModel
+from models.layers import Tensor, freeze, to_bytes, to_signed
+from models.model_files import Card
+from models.precision import best_precision
+from models.weights import set_weights
+
+GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 4, 16
+WIDTH_STEP = 32
+MAX_CACHED_GLYPHS = 80_000  # 200 MB, and room for ASCII in every shipped typeface
+
+Glyph = tuple[np.ndarray, np.ndarray]
+
+
+class WordNetworks:
+    """Its methods may be called from several threads."""
+
+    def __init__(self, card: Card, weights: dict[str, np.ndarray], source: Path) -> None:
+        assert isinstance(card.model, WordsConfig)
+        self.model = model = WordModel(card.model, len(card.typefaces))
+        set_weights(model, weights, source)
+        freeze(model)
+        self.precision = precision = best_precision()
+
+        def paint(masks: Tensor, appearances: Tensor, noise: Tensor) -> Tensor:
+            cover = ops.cast(masks[..., None], "float32") * (1 / 255)
+            return to_bytes(model(cover, appearances, noise, precision=precision))
+
+        def encode(frames: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
+            pictures = to_signed(frames)
+            return model.face_logits(pictures, colours, precision), model.appearance(
+                pictures, colours, precision
+            )
+
+        self._draw = compiled(lambda characters, typefaces: model.pen.ink(characters, typefaces, precision))
+        self._paint = compiled(paint, (2,), (), (2,))
+        self._encode = compiled(encode)
+        self._glyphs: dict[tuple[int, bytes], Glyph] = {}
+        self._glyph_lock = threading.Lock()
+
+    def draw_glyphs(self, characters: np.ndarray, typefaces: np.ndarray) -> Glyph:
+        """Squares and metrics for places in the alphabet, each in its own typeface."""
+        return in_chunks(self._draw, GLYPH_CHUNK, characters.astype(np.int32), typefaces)
+
+    def glyphs(self, wanted: Sequence[tuple[int, bytes]]) -> list[Glyph]:
+        """As `draw_glyphs`, with typefaces as bytes. A glyph is drawn once and then remembered."""
+        with self._glyph_lock:
+            if len(self._glyphs) > MAX_CACHED_GLYPHS:
+                self._glyphs.clear()
+            if missing := [key for key in dict.fromkeys(wanted) if key not in self._glyphs]:
+                characters = np.array([character for character, _ in missing])
+                typefaces = np.stack([np.frombuffer(typeface, np.float32) for _, typeface in missing])
+                drawn = zip(*self.draw_glyphs(characters, typefaces), strict=True)
+                self._glyphs.update(zip(missing, drawn, strict=True))
+            return [self._glyphs[key] for key in wanted]
+
+    def paint(
+        self,
+        masks: Sequence[np.ndarray],
+        appearances: Sequence[np.ndarray],
+        rngs: Sequence[np.random.Generator],
+    ) -> list[np.ndarray]:
+        """RGB bytes for each mask. Pictures of like width go through together."""
+        by_width = defaultdict(list)
+        for index, mask in enumerate(masks):
+            by_width[-(-mask.shape[1] // WIDTH_STEP) * WIDTH_STEP].append(index)
+        pictures = {}
+        for width, indices in by_width.items():
+            padded = np.zeros((len(indices), WORD_HEIGHT, width), np.uint8)
+            for row, index in zip(padded, indices, strict=True):
+                row[:, : masks[index].shape[1]] = masks[index]
+            shape = self.model.painter.noise_shape(WORD_HEIGHT, width)
+            noise = np.stack([rngs[index].standard_normal(shape, np.float32) for index in indices])
+            styles = np.stack([appearances[index] for index in indices]).astype(np.float32)
+            for index, picture in zip(
+                indices, in_chunks(self._paint, PICTURE_CHUNK, padded, styles, noise), strict=True
+            ):
+                pictures[index] = np.ascontiguousarray(picture[:, : masks[index].shape[1]])
+        return [pictures[index] for index in range(len(masks))]
+
+    def encode(
+        self, pictures: Sequence[np.ndarray], colours: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each photographed word's typeface logits and appearance."""
+        pictures = [to_word_height(picture) for picture in pictures]
+        if colours is None:
+            colours = np.stack([two_colours(picture) for picture in pictures])
+        return in_chunks(
+            self._encode, STYLE_CHUNK, np.stack([frame(picture) for picture in pictures]), colours
+        )
