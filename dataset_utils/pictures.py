@@ -1,5 +1,6 @@
 """Finding and opening pictures as people save them."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +59,9 @@ def read_picture(path: Path, longest_side: int = 2048) -> np.ndarray:
     """RGB bytes [height, width, 3], with transparency shown over white."""
     picture = read_rgba(path, longest_side)
     return np.array(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB"))
+
+
+def encoded(picture: np.ndarray, kind: str, **options: int) -> bytes:
+    content = io.BytesIO()
+    Image.fromarray(picture).save(content, kind, **options)
+    return content.getvalue()

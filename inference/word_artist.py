@@ -3,7 +3,7 @@
 import threading
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -45,7 +45,7 @@ class Word:
         return ink_stands_out(self.picture, self.mask)
 
 
-def require_drawable(text: str, drawable: object, longest: int, advice: str = "") -> None:
+def require_drawable(text: str, drawable: Container[str], longest: int, advice: str = "") -> None:
     """Refuse a text that would not come out exactly as its label says."""
     if not text.strip():
         raise InputError("a text is empty")
@@ -54,7 +54,7 @@ def require_drawable(text: str, drawable: object, longest: int, advice: str = ""
     if len(text) > longest:
         raise InputError(f"{text[:20]!r}... has {len(text)} characters, and the limit is {longest}")
     for character in text:
-        if character not in drawable or unicodedata.category(character) in ("Cc", "Zl", "Zp"):  # type: ignore[operator]
+        if character not in drawable or unicodedata.category(character) in ("Cc", "Zl", "Zp"):
             name = unicodedata.name(character, "unnamed")
             raise InputError(
                 f"cannot draw {character!r} (U+{ord(character):04X}, {name}) in {text!r}{advice}"
@@ -150,7 +150,7 @@ class WordArtist:
         return self._likeliest(logits[0], appearances[0])
 
     def _likeliest(self, logits: np.ndarray, appearance: np.ndarray) -> WordStyle:
-        face = int(np.argmax(np.where(self.tables.complete, logits, -np.inf)))
+        face = int(np.argmax(np.where(self.tables.dependable, logits, -np.inf)))
         return self.tables.of_face(face, with_contrast(appearance))
 
     def shared_style(self, seed: int) -> WordStyle:
@@ -230,12 +230,12 @@ class WordArtist:
             done |= {index: word for index, word in zip(pending, words, strict=True) if word}
         raise InputError(f"{texts[pending[0]]!r} does not stand out in this style")
 
-    def draw_unchecked(self, texts: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
+    def draw_unchecked(
+        self, texts: Sequence[str], seeds: Sequence[int], style: WordStyle | None = None
+    ) -> list[np.ndarray]:
         """The first attempt of `draw_words`, for measuring."""
-        styles, rngs = (
-            [self.shared_style(seed) for seed in seeds],
-            list(map(word_rng, texts, seeds, [0] * len(texts))),
-        )
+        styles = [style or self.shared_style(seed) for seed in seeds]
+        rngs = [word_rng(text, seed, 0) for text, seed in zip(texts, seeds, strict=True)]
         inks = self.inks(texts, styles, [0.0] * len(texts), seeds)
         masks = [place(ink, rng, 0.0).scene for ink, rng in zip(inks, rngs, strict=True)]
         return self.networks.paint(masks, [style.appearance for style in styles], rngs)

@@ -11,6 +11,7 @@ LEAST_CONTRAST = 0.3  # the distance between those two, on the [-1, 1] scale
 # Of the typefaces and appearances, ranked by how well they read, the share that seeds choose from.
 CLEAR_FACES, CLEAR_APPEARANCES = 0.6, 0.35
 SCENE_FACES, SCENE_APPEARANCES = 0.98, 0.85
+MATCHED_FACES = 0.9
 TEXTURE_JITTER = 0.1
 
 
@@ -52,11 +53,14 @@ class StyleTables:
         self._directions = self.typefaces / np.linalg.norm(self.typefaces, axis=1, keepdims=True)
         self._mean_texture = self.appearances[:, COLOURS:].mean(0)
         completeness = self.coverage[:, [alphabet.index(character) for character in ASCII]].mean(1)
-        self.complete = completeness >= min(0.97, completeness.max())
+        complete = completeness >= min(0.97, completeness.max())
         face_scores, scores = weights["face_legibility"], weights["appearance_legibility"]
-        self._clear_faces = np.flatnonzero(
-            self.complete & (face_scores >= np.quantile(face_scores[self.complete], 1 - CLEAR_FACES))
-        )
+
+        def best_complete(share: float) -> np.ndarray:
+            return complete & (face_scores >= np.quantile(face_scores[complete], 1 - share))
+
+        self.dependable = best_complete(MATCHED_FACES)  # what a photograph's typeface is matched among
+        self._clear_faces = np.flatnonzero(best_complete(CLEAR_FACES))
         self._scene_faces = _best(face_scores, SCENE_FACES)
         self._clear = np.flatnonzero(_best(scores, CLEAR_APPEARANCES))
         self._scene = np.flatnonzero(_best(scores, SCENE_APPEARANCES))

@@ -1,6 +1,5 @@
 """`--infer_type chosen_words`: each inference draws all the words in one style."""
 
-import io
 import secrets
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -8,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from tqdm import tqdm
 
 from config import InputError, WordsConfig
 from dataset_utils.labels import read_words
 from dataset_utils.latents import latents_text, read_latents
+from dataset_utils.pictures import encoded
 from dataset_utils.sheets import contact_sheet
 from inference.console import load_framework
 from inference.output_folder import OutputFolder
@@ -89,12 +88,6 @@ def _as_published(request: WordsRequest, texts: Sequence[str], config: WordsConf
     return draw
 
 
-def _encoded(picture: np.ndarray, kind: str, **options: int) -> bytes:
-    content = io.BytesIO()
-    Image.fromarray(picture).save(content, kind, **options)
-    return content.getvalue()
-
-
 def write_words(request: WordsRequest) -> list[Path]:
     """Write the pictures, their labels and styles, and a contact sheet. Returns the pictures' paths."""
     texts = _texts(request)
@@ -120,12 +113,10 @@ def write_words(request: WordsRequest) -> list[Path]:
                         folder.claim(f"{inference}_latents", ".txt"), latents_text(style, "words").encode()
                     )
                 name = folder.claim(f"{inference}_{'sentence' if request.sentence else text}_image", ".png")
-                folder.write(name, _encoded(picture, "PNG", compress_level=1))
+                folder.write(name, encoded(picture, "PNG", compress_level=1))
                 folder.append_line("labels.tsv", f"{name}\t{text}")
                 paths.append(folder.path / name)
             tiles += pictures[: SHEET_PICTURES - len(tiles)]
-        folder.write(
-            folder.claim("contact_sheet", ".jpg"), _encoded(contact_sheet(tiles), "JPEG", quality=92)
-        )
+        folder.write(folder.claim("contact_sheet", ".jpg"), encoded(contact_sheet(tiles), "JPEG", quality=92))
     print(f"Wrote {len(paths)} word picture{'s' * (len(paths) > 1)} to {folder.path}")
     return paths

@@ -21,16 +21,18 @@ def compiled(function: Callable[..., Any], *free_axes: tuple[int, ...]) -> Calla
     graph = tf.function(function, autograph=False)
     traces: dict[tuple[tf.TensorSpec, ...], Any] = {}
 
-    def run(*arrays: np.ndarray) -> Any:
-        signature = tuple(
-            tf.TensorSpec(
-                [None if axis in free else size for axis, size in enumerate(array.shape)], array.dtype
-            )
-            for array, free in zip(arrays, free_axes or [()] * len(arrays), strict=True)
+    def describe(array: np.ndarray, free: tuple[int, ...] = ()) -> tf.TensorSpec:
+        return tf.TensorSpec(
+            [None if axis in free else size for axis, size in enumerate(array.shape)], array.dtype
         )
-        if signature not in traces:
-            traces[signature] = graph.get_concrete_function(*signature)
-        return tree.map_structure(np.asarray, traces[signature](*map(tf.constant, arrays)))
+
+    def run(*arrays: Any) -> Any:
+        signature = (
+            tuple(map(describe, arrays, free_axes)) if free_axes else tree.map_structure(describe, arrays)
+        )
+        if (key := tuple(tree.flatten(signature))) not in traces:
+            traces[key] = graph.get_concrete_function(*signature)
+        return tree.map_structure(np.asarray, traces[key](*tree.map_structure(tf.constant, arrays)))
 
     return run
 

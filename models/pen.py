@@ -60,6 +60,7 @@ class WordEncoder(Network):
 class Pen(Network):
     def __init__(self, config: PenConfig, characters: int) -> None:
         super().__init__()
+        self.max_characters = config.max_characters
         self.latent_encoder = LatentEncoder(config.latent)
         self.word_encoder = WordEncoder(config, characters)
         self.synthesis = Synthesis(config.synthesis, config.block[2], config.latent.w_dim)

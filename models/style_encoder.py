@@ -26,11 +26,14 @@ class StyleEncoder(Network):
         self.hidden = Dense(2 * sum(config.channels), 2 * sizes[-1], activate=True)
         self.to_code = Dense(2 * sizes[-1], config.code)
 
-    def call(self, pictures: Tensor, *, precision: str) -> Tensor:
-        x = ops.cast(pictures, precision)
-        pooled = []
+    def features(self, pictures: Tensor, precision: str) -> list[Tensor]:
+        x, outputs = ops.cast(pictures, precision), []
         for stage in self.stages:
             for conv in stage:
                 x = conv(x)
-            pooled.append(moments(x))
-        return unit_rms(self.to_code(self.hidden(ops.concatenate(pooled, -1))))
+            outputs.append(x)
+        return outputs
+
+    def call(self, pictures: Tensor, *, precision: str) -> Tensor:
+        pooled = ops.concatenate([moments(x) for x in self.features(pictures, precision)], -1)
+        return unit_rms(self.to_code(self.hidden(pooled)))

@@ -1,11 +1,9 @@
 """TensorBoard events."""
 
-import io
 import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins.text.metadata import create_summary_metadata
@@ -13,6 +11,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from tensorboard.util.tensor_util import make_tensor_proto
 
 from dataset_utils.files import write_whole
+from dataset_utils.pictures import encoded
 
 
 class Logs:
@@ -35,9 +34,6 @@ class Logs:
         self._write(step, Summary.Value(tag=name, metadata=metadata, tensor=make_tensor_proto(code_block)))
 
     def sheet(self, step: int, sheet: np.ndarray) -> None:
-        encoded = io.BytesIO()
-        Image.fromarray(sheet).save(encoded, "JPEG", quality=90)
-        self._write(
-            step, Summary.Value(tag="samples", image=Summary.Image(encoded_image_string=encoded.getvalue()))
-        )
-        write_whole(self.folder.parent / "samples.jpg", encoded.getvalue())
+        content = encoded(sheet, "JPEG", quality=90)
+        self._write(step, Summary.Value(tag="samples", image=Summary.Image(encoded_image_string=content)))
+        write_whole(self.folder.parent / "samples.jpg", content)

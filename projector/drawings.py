@@ -1,0 +1,137 @@
+"""A word drawn differentiably from parameters that the projector moves."""
+
+from typing import Any
+
+import numpy as np
+from keras import ops
+
+from aster_ocr.rectifier import pixel_centres, sample
+from config import WORD_HEIGHT
+from dataset_utils.crops import resized
+from dataset_utils.glyphs import BORDER, SIDE, set_line
+from inference.word_artist import WordArtist
+from inference.word_styles import COLOURS, with_contrast
+from models.layers import Tensor, unit_rms
+from models.pen import Pen
+from projector.alignment import align, fitted_colours
+
+Arrays = dict[str, Any]
+GLYPH_STEP = 8  # words are padded to a multiple of this, so that one graph serves many
+
+
+class CompactDrawing:
+    """Typeface and appearance, and the geometry of this one photograph, which the style does not keep."""
+
+    steps, ocr_weight = 60, 0.004
+    rates = {"typeface": 0.02, "colours": 0.015, "texture": 0.05, "view": 0.002, "shifts": 0.012}  # noqa: RUF012
+
+    def __init__(self, artist: WordArtist) -> None:
+        self.artist, self.networks = artist, artist.networks
+
+    def start(self, picture: np.ndarray, text: str) -> tuple[Arrays, Arrays]:
+        """The first parameters, and what stays fixed, with the `target` picture. It begins at the style encoder."""
+        artist, tables = self.artist, self.artist.tables
+        logits, appearance = (rows[0] for rows in self.networks.encode([picture]))
+
+        def inks(faces: Any, tracking: float) -> Any:
+            styles = [tables.of_face(face, appearance) for face in faces]
+            return artist.inks([text] * len(faces), styles, [tracking] * len(faces), faces)
+
+        fit = align(picture, inks, np.where(tables.dependable, logits, -np.inf))
+        colours = fitted_colours(picture, inks([fit.face], fit.tracking)[0], fit)
+        appearance = self.networks.encode([picture], colours[None])[1][0]
+
+        style = tables.of_face(fit.face, appearance)
+        keys = tables.glyph_keys(text, style)
+        squares, metrics = map(np.array, zip(*self.networks.glyphs(keys), strict=True))
+        line = set_line(text, squares, metrics, fit.tracking)
+        boxes = line.boxes[:, [0, 2]] / line.pixels.shape[::-1]  # in the ink's unit square
+        count = len(text) + -len(text) % GLYPH_STEP
+        width = 128 * int(np.clip(round(picture.shape[1] / len(picture) / 2), 1, 8))
+        start = {
+            "typeface": np.asarray(unit_rms(style.typeface)),
+            "colours": colours,
+            "texture": appearance[COLOURS:],
+            "view": np.zeros((3, 3)),
+            "shifts": np.zeros((count, 2)),
+        }
+        fixed = {
+            "target": resized(picture, WORD_HEIGHT, width),
+            "characters": np.resize([place for place, _ in keys], count).astype(np.int32),
+            "shown": np.pad([float(character != " ") for character in text], (0, count - len(text))),
+            "boxes": np.resize(boxes, (count, 2, 2)),
+            "metrics": np.resize(metrics, (count, metrics.shape[1])),
+            "view": fit.view / fit.view[2, 2],
+            "noise": np.random.default_rng(0).normal(
+                size=self.networks.model.painter.noise_shape(WORD_HEIGHT, width)
+            ),
+            "first_typeface": start["typeface"],
+            "first_texture": start["texture"],
+        }
+        return start, fixed
+
+    def draw(self, values: Arrays, fixed: Arrays) -> tuple[Tensor, Tensor]:
+        """The picture [1, height, width, 3], and a penalty for straying from styles that the networks know."""
+        model, precision = self.networks.model, self.networks.precision
+        height, width = fixed["target"].shape[:2]
+        count = fixed["characters"].shape[0]
+        typefaces = ops.tile(values["typeface"][None], (count, 1))
+        logits, metrics = model.pen.glyphs(fixed["characters"], typefaces, precision)
+        centres = np.pad(pixel_centres(height, width), ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
+        seen = ops.matmul(centres, ops.transpose(fixed["view"] + values["view"]))
+        places = seen[None, :, :2] / ops.maximum(seen[None, :, 2:], 0.1)
+        size = (fixed["boxes"][:, 1] - fixed["boxes"][:, 0]) * ops.exp(
+            metrics[:, 2:4] - fixed["metrics"][:, 2:4]
+        )
+        reach = ops.concatenate([ops.ones((1,)) / ops.sum(fixed["shown"]), ops.full((1,), 0.3)])
+        middle = ops.mean(fixed["boxes"], 1) + values["shifts"] * reach
+        within = 0.5 + (places - middle[:, None]) / size[:, None] * (1 - 2 * BORDER / SIDE)
+        cover = sample(ops.sigmoid(1.4 * logits)[..., None], within)[..., 0] * fixed["shown"][:, None]
+        mask = ops.reshape(ops.max(cover, 0), (1, height, width, 1))
+        appearance = ops.concatenate([values["colours"], values["texture"]])[None]
+        straying = sum(
+            weight * ops.mean(ops.square(values[name] - fixed[f"first_{name}"]))
+            for name, weight in (("typeface", 0.3), ("texture", 0.06))
+        )
+        return model(mask, appearance, fixed["noise"][None], precision=precision), straying
+
+    def jitter(self, values: Arrays, progress: float, rng: np.random.Generator) -> Arrays:
+        return values
+
+    def style(self, values: Arrays) -> np.ndarray:
+        appearance = with_contrast(np.concatenate([values["colours"].clip(-1, 1), values["texture"]]))
+        return np.concatenate([values["typeface"], appearance]).astype(np.float32)
+
+
+class PaperDrawing:
+    """As published: one w, from the mean w, with noise on it that fades."""
+
+    steps, ocr_weight = 1000, 0.025
+    rates = {"w": 0.1}  # noqa: RUF012
+
+    def __init__(self, pen: Pen, alphabet: str, precision: str) -> None:
+        self.pen, self.alphabet, self.precision = pen, alphabet, precision
+        z = np.random.default_rng(0).standard_normal((2000, pen.latent_encoder.z_dim), np.float32)
+        samples = np.asarray(pen.latent_encoder(z))
+        self.mean, self.deviation = samples.mean(0), float(np.sqrt(samples.var(0).sum()))
+        self.character_px = pen.word_encoder.block[1] * pen.synthesis.magnification
+
+    def start(self, picture: np.ndarray, text: str) -> tuple[Arrays, Arrays]:
+        places = [self.alphabet.index(character) for character in text]
+        length = self.pen.max_characters
+        return {"w": self.mean}, {
+            "target": resized(picture, WORD_HEIGHT, self.character_px * len(text)),
+            "characters": np.pad(places, (0, length - len(text)), constant_values=-1).astype(np.int32),
+            "noise": np.random.default_rng(0).normal(size=self.pen.noise_shape(length)),
+        }
+
+    def draw(self, values: Arrays, fixed: Arrays) -> tuple[Tensor, Tensor]:
+        inputs = (fixed["characters"][None], values["w"][None], fixed["noise"][None])
+        return self.pen(*inputs, precision=self.precision)[0][:, :, : fixed["target"].shape[1]], 0.0
+
+    def jitter(self, values: Arrays, progress: float, rng: np.random.Generator) -> Arrays:
+        strength = 0.05 * self.deviation * max(1 - progress / 0.75, 0) ** 2
+        return {"w": values["w"] + strength * rng.standard_normal(len(self.mean), np.float32)}
+
+    def style(self, values: Arrays) -> np.ndarray:
+        return values["w"]

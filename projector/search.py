@@ -1,0 +1,96 @@
+"""Optimising a drawing until it matches a photograph. Importing this loads TensorFlow."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from keras import ops, tree
+
+from aster_ocr.reader import Reader
+from config import WordsConfig
+from dataset_utils.crops import to_word_height
+from dataset_utils.tokens import to_tokens
+from inference.word_artist import WordArtist
+from losses.gradients import gradient_at
+from losses.ocr import cross_entropy
+from losses.perceptual import EncoderDistance, Lpips
+from models.compiled import compiled
+from models.generators import WordModel
+from models.layers import Tensor, freeze, to_bytes, to_signed
+from models.model_files import read_card, read_weights
+from models.precision import best_precision
+from models.weights import set_weights
+from projector.drawings import Arrays, CompactDrawing, PaperDrawing
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    step: int
+    loss: float
+    picture: np.ndarray
+    target: np.ndarray
+    style: np.ndarray
+
+
+def _pace(progress: float) -> float:
+    """5% of warm-up, and a cosine tail over the last quarter."""
+    return min(progress / 0.05, 1) * (0.5 - 0.5 * np.cos(np.pi * min((1 - progress) / 0.25, 1)))
+
+
+def _single(arrays: Arrays) -> Arrays:
+    return {
+        name: array.astype(np.float32) if array.dtype.kind == "f" else array for name, array in arrays.items()
+    }
+
+
+class Projector:
+    def __init__(self, model: Path | None = None, lpips: bool = False) -> None:
+        config, precision = read_card(model, "words").model, best_precision()
+        assert isinstance(config, WordsConfig)
+        artist = WordArtist(model if config.painter else None)
+        self.drawing: CompactDrawing | PaperDrawing = CompactDrawing(artist)
+        if not config.painter:
+            network = WordModel(config, 0)
+            set_weights(network, read_weights(model, "words"), model)
+            freeze(network)
+            self.drawing = PaperDrawing(network.pen, config.alphabet, precision)
+        self.reader = Reader()
+        distance: Callable[[Tensor, Tensor], Tensor] = (
+            Lpips() if lpips else EncoderDistance(artist.networks.model.style_encoder, precision)
+        )
+
+        def slopes(values: Arrays, fixed: Arrays) -> Any:
+            drawn = []
+
+            def loss(values: Arrays) -> Tensor:
+                picture, straying = self.drawing.draw(values, fixed)
+                drawn.append(to_bytes(picture[0]))
+                logits = self.reader.aster(picture, fixed["tokens"], precision=precision)
+                misreading = ops.mean(cross_entropy(logits, fixed["tokens"]))
+                mismatch = distance(picture, to_signed(fixed["target"][None]))
+                return mismatch + self.drawing.ocr_weight * misreading + straying
+
+            return *gradient_at(loss, values), drawn[0]
+
+        self._slopes = compiled(slopes)
+
+    def project(self, picture: np.ndarray, text: str, steps: int | None = None) -> Iterator[Progress]:
+        """Adam, with each step's result. A text outside the reader's alphabet gets no OCR loss."""
+        steps = steps or self.drawing.steps
+        values, fixed = map(_single, self.drawing.start(to_word_height(picture), text))
+        readable = text if self.reader.can_read(text) else ""
+        fixed["tokens"] = to_tokens([readable], self.reader.config, 13 if len(readable) < 13 else 0)
+        means, squares = (tree.map_structure(np.zeros_like, values) for _ in range(2))
+        rng = np.random.default_rng(0)
+        for step in range(1, steps + 1):
+            loss, slopes, drawn = self._slopes(self.drawing.jitter(values, step / steps, rng), fixed)
+            yield Progress(step, float(loss), drawn, fixed["target"], self.drawing.style(values))
+            for name, slope in slopes.items():
+                means[name] += 0.1 * (slope - means[name])
+                squares[name] += 0.001 * (slope**2 - squares[name])
+                move = means[name] / (1 - 0.9**step) / (np.sqrt(squares[name] / (1 - 0.999**step)) + 1e-8)
+                values[name] = (
+                    values[name] - np.float32(self.drawing.rates[name] * _pace(step / steps)) * move
+                )
