@@ -8,7 +8,12 @@ GET_PIP ?= https://bootstrap.pypa.io/get-pip.py
 POETRY = $(shell poetry --version 2>/dev/null | grep -Eq 'version (2\.([2-9]|[1-9][0-9])|[3-9])' \
 	&& echo poetry || echo .poetry/bin/poetry)
 # Without this, Poetry would install into whichever environment is active.
-INSTALL = VIRTUAL_ENV="$(CURDIR)/.venv" $(POETRY) install --no-interaction --compile
+LOCKED = VIRTUAL_ENV="$(CURDIR)/.venv" $(POETRY) install --no-interaction --compile
+# TensorFlow's wheel for Python 3.14 needs a newer h5py than its other wheels allow. Poetry cannot lock
+# that, so there pip installs: $(call INSTALL,arguments for Poetry,arguments for pip).
+UNLOCKED = .poetry/bin/python -m pip --python $(RUN) install --disable-pip-version-check
+NEEDS_PIP = $(shell ls -d .venv/lib/python3.14 2>/dev/null)
+INSTALL = $(if $(NEEDS_PIP),$(UNLOCKED) $2,$(LOCKED) $1)
 RUN = .venv/bin/python
 comma := ,
 
@@ -53,16 +58,16 @@ tensorboard: install
 	$(PYTHON) -m venv --without-pip .venv
 
 .venv/.installed: pyproject.toml poetry.lock | .venv/pyvenv.cfg
-	@test $(POETRY) = poetry || $(MAKE) --silent .poetry/bin/poetry
-	$(INSTALL) --only main
+	@test "$(POETRY)$(NEEDS_PIP)" = poetry || $(MAKE) --silent .poetry/bin/poetry
+	$(call INSTALL,--only main,--editable .)
 	@touch $@
 
 .venv/.dev: .venv/.installed
-	$(INSTALL) --only dev --no-root
+	$(call INSTALL,--only dev --no-root,--editable . --group dev)
 	@touch $@
 
 .venv/.extra-%: .venv/.installed
-	$(INSTALL) --only main --no-root --extras $*
+	$(call INSTALL,--only main --no-root --extras $*,--editable ".[$*]")
 	@touch $@
 
 # Debian's and Ubuntu's python3 come without ensurepip, and often without pip.
