@@ -1,0 +1,27 @@
+# CPU: docker build -t scangan .
+# GPU: docker build -t scangan --build-arg EXTRAS=cuda .
+# The cuda extra brings CUDA's libraries as wheels, so one base serves both; the host supplies the driver.
+FROM python:3.11-slim-bookworm AS build
+ARG EXTRAS=""
+ENV VIRTUAL_ENV=/opt/scangan
+RUN pip install --no-cache-dir poetry==2.5.4 && python -m venv "$VIRTUAL_ENV"
+WORKDIR /source
+COPY pyproject.toml poetry.lock poetry.toml ./
+RUN poetry install --no-interaction --no-cache --compile --only main --no-root ${EXTRAS:+--extras "$EXTRAS"}
+COPY . .
+RUN poetry build --format wheel && "$VIRTUAL_ENV/bin/pip" install --no-cache-dir --no-deps dist/*.whl
+
+FROM python:3.11-slim-bookworm
+# Debian withdraws superseded versions, so pins would break the build.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends libzbar0 fonts-dejavu-core \
+    && rm -rf /var/lib/apt/lists/* \
+    && install -d -m 1777 /files
+COPY --from=build /opt/scangan /opt/scangan
+# Any --user can write to this home.
+ENV PATH="/opt/scangan/bin:$PATH" HOME=/tmp
+USER 1000
+WORKDIR /files
+ENTRYPOINT ["scangan"]
+CMD ["--help"]
