@@ -8,6 +8,7 @@ from keras import ops
 from models.layers import Conv, Dense, Layer, Network, Tensor, like, minibatch_deviation, smooth
 
 FINAL_SIDE = 4
+MAX_LEVELS = 7  # from 256 px to FINAL_SIDE
 
 
 class ResidualBlock(Layer):
@@ -15,18 +16,13 @@ class ResidualBlock(Layer):
         super().__init__()
         self.first = Conv(inputs, inputs)
         self.second = Conv(inputs, outputs, stride=stride, padding="valid")
-        self.shortcut = Conv(inputs, outputs, 1, activate=False)
-        self.stride = tuple(stride)
+        self.shortcut = Conv(inputs, outputs, 1, stride=stride, padding="valid", activate=False)
+        self.keeps_height = stride[0] == 1
 
     def call(self, x: Tensor) -> Tensor:
-        rows, columns = self.stride
-        height, width = x.shape[1] // rows, x.shape[2] // columns
-        main = self.second(
-            smooth(self.first(x), 2)[:, : rows * (height - 1) + 3, : columns * (width - 1) + 3]
-        )
-        return (main + self.shortcut(smooth(x, 2)[:, 1::rows, 1::columns][:, :height, :width])) * math.sqrt(
-            0.5
-        )
+        if self.keeps_height:  # the filter's even length costs a row, which only a stride of 2 can spare
+            x = ops.pad(x, ((0, 0), (0, 1), (0, 0), (0, 0)))
+        return (self.second(smooth(self.first(x), 2)) + self.shortcut(smooth(x, 1))) * math.sqrt(0.5)
 
 
 class Discriminator(Network):

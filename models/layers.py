@@ -15,6 +15,7 @@ Tensor = Any
 ACTIVATION_GAIN = math.sqrt(2)
 SMOOTH = (1, 3, 3, 1)
 BOX = (0, 1, 1, 0)
+TRANSPOSED_CHANNELS = 128  # from here up, folding an up-sampling convolution costs more than it saves
 
 
 class _Explicit:
@@ -128,13 +129,19 @@ def upsample(x: Tensor) -> Tensor:
 
 
 def smooth(x: Tensor, padding: int) -> Tensor:
-    """Filter with [1, 3, 3, 1], as three pair sums each way: a CPU's depthwise gradients are slow."""
-    x = ops.pad(x, ((0, 0), (padding, padding), (padding, padding), (0, 0)))
-    for _ in range(3):
-        x = x[:, 1:] + x[:, :-1]
-    for _ in range(3):
-        x = x[:, :, 1:] + x[:, :, :-1]
-    return x * (1 / 64)
+    """Filter with [1, 3, 3, 1]. Its gradient is the same filter: a CPU's own depthwise gradients are slow."""
+    taps = np.outer(SMOOTH, SMOOTH).astype(np.float32) / sum(SMOOTH) ** 2
+    kernel = np.tile(taps[..., None, None], (1, 1, x.shape[-1], 1))
+
+    @ops.custom_gradient
+    def filtered(x: Tensor) -> tuple[Tensor, Callable[..., Tensor]]:
+        def backward(*arguments: Tensor, upstream: Tensor = None) -> Tensor:
+            return smooth(arguments[0] if upstream is None else upstream, len(SMOOTH) - 1 - padding)
+
+        padded = ops.pad(x, ((0, 0), (padding, padding), (padding, padding), (0, 0)))
+        return ops.depthwise_conv(padded, like(kernel, x)), backward
+
+    return filtered(x)
 
 
 def minibatch_deviation(x: Tensor, group: int = 4) -> Tensor:
@@ -212,6 +219,7 @@ class Conv(Equalised):
         self.affine = Dense(w_dim, inputs) if w_dim else None
         self.noise_strength = self.learned(0.0) if noisy else None
         self.stride, self.up, self.padding = stride, tuple(up), padding
+        self.transposed = self.up == SMOOTH and padding == "same" and outputs >= TRANSPOSED_CHANNELS
         self.activate, self.normalize = activate, normalize
         self.fan_in = size * size * inputs
         # LeakyReLU commutes with its gain, which is cheaper to apply to the weights.
@@ -223,7 +231,10 @@ class Conv(Equalised):
         energy = ops.sum(ops.square(kernel), (0, 1)) if self.normalize else None
         if self.normalize and self.affine is None:
             kernel = kernel * ops.rsqrt(ops.sum(energy, 0) + 1e-8)
-        kernel = upsampling_kernel(kernel, self.up) if self.up else kernel
+        if self.transposed:
+            kernel = 4 * ops.transpose(kernel, (0, 1, 3, 2))  # the stride leaves three pixels in four empty
+        elif self.up:
+            kernel = upsampling_kernel(kernel, self.up)
         return ops.cast(kernel * self.gain, precision), ops.cast(self.bias * self.gain, precision), energy
 
     def call(self, x: Tensor, w: Tensor = None, noise: Tensor = None) -> Tensor:
@@ -231,11 +242,13 @@ class Conv(Equalised):
         if self.affine is not None:
             style = self.affine(w) + 1.0
             x = x * like(style, x)[:, None, None]
-        if self.padding == "wrap":
+        if self.transposed:
+            x = smooth(ops.conv_transpose(x, kernel, 2), 1)
+        elif self.padding == "wrap":
             x = ops.conv(wrap_pad(x), kernel, self.stride, "valid")
         else:
             x = ops.conv(x, kernel, self.stride, self.padding)
-        if self.up:
+        if self.up and not self.transposed:
             x = ops.depth_to_space(x, 2)
         if self.affine is not None and self.normalize:
             x = x * like(ops.rsqrt(ops.matmul(ops.square(style), energy) + 1e-8), x)[:, None, None]

@@ -11,6 +11,8 @@ from models.precision import best_precision
 from training.experiment import Checkpoint, Experiment
 from training.loop import Loop
 from training.ocr_task import OcrTask
+from training.paper_qr_task import PaperQrTask
+from training.paper_words_task import PaperWordsTask
 from training.qr_task import QrTask
 from training.task import Setup, Task
 from training.words_task import WordsTask
@@ -20,8 +22,8 @@ def task_class(config: Config) -> type[Task]:
     if isinstance(config.model, OcrConfig):
         return OcrTask
     if isinstance(config.model, QrConfig):
-        return QrTask
-    return WordsTask
+        return QrTask if config.model.encoder else PaperQrTask
+    return WordsTask if config.model.painter else PaperWordsTask
 
 
 def make_runner() -> Any:
