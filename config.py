@@ -335,10 +335,18 @@ def validated(kind: type[T], content: Any, source: str) -> T:
         raise InputError(f"{source}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
 
 
-_MAY_BE_ZERO = (
-    "seed", "ema", "workers", "save_minutes", "statistics_weight", "colour_weight", "ocr_weight", "real_share",
-    "r1_gamma", "mixing", "corpus_share", "qr_weight", "decoder_weight",
-)  # fmt: skip
+_SHARES = ("ema", "real_share", "recolour", "mixing", "corpus_share")
+_MAY_BE_ZERO = ("seed", "workers", "save_minutes", "r1_gamma")
+_MOST = {"seed": 2**32 - 1, "reach": 4, "crop_modules": 18, "swatches": 4096}
+
+
+def _in_range(key: str, number: float) -> bool:
+    if key in _SHARES:
+        return 0 <= number <= 1
+    if key == "crop_modules" and (number < 4 or number % 2):
+        return False
+    may_be_zero = key in _MAY_BE_ZERO or key.endswith("_weight")
+    return (number >= 0 if may_be_zero else number > 0) and number <= _MOST.get(key, 10**9)
 
 
 def with_settings(config: Config, settings: Iterable[str]) -> Config:
@@ -357,9 +365,10 @@ def with_settings(config: Config, settings: Iterable[str]) -> Config:
         else:
             values[key] = value.split(",") if isinstance(values[key], tuple | list) else value
     training = validated(TrainingConfig, values, "--set")
-    for key, number in asdict(training).items():
-        if isinstance(number, int | float) and not (number > 0 or (number == 0 and key in _MAY_BE_ZERO)):
-            raise InputError(f"--set {key}={number} is out of range")
+    for key, given in asdict(training).items():
+        numbers = () if isinstance(given, str) else given if isinstance(given, tuple) else (given,)
+        if not all(_in_range(key, number) for number in numbers):
+            raise InputError(f"--set {key}={given} is out of range: see docs/training.md")
     return Config(model, training)
 
 

@@ -3,7 +3,7 @@
 import threading
 import unicodedata
 import zlib
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,14 +22,17 @@ from dataset_utils.latents import read_latents
 from dataset_utils.pictures import find_pictures, read_picture
 from inference.console import load_framework
 from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
-from inference.word_styles import StyleTables, WordStyle, with_contrast
+from inference.word_styles import COLOURS, StyleTables, WordStyle, with_contrast
 from models.model_files import model_folder, read_card, read_weights
 
 if TYPE_CHECKING:
     from aster_ocr.reader import Reader
     from inference.word_networks import WordNetworks
 
-TRIES = 6
+# For each try of a chosen word: extra letter spacing, and how far its blur and grain are taken back.
+RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
+UNREAD_TRY = 3  # handed over where the reader cannot judge
+SCENE_TRIES = 24
 MAX_STYLE_PICTURES = 5000
 SCENE_WILDNESS, SCENE_HARSHNESS = 1.0, 0.45
 
@@ -206,23 +209,24 @@ class WordArtist:
         scenes = styles is None
         if styles is None:
             styles = [self._scene_style(text, rng) for text, rng in zip(texts, rngs, strict=True)]
-        spacings = [tracking(rng) if scenes else 0.025 * attempt for rng in rngs]
+        spacing, plainness = (0.0, 0.0) if scenes else RETRIES[attempt]
+        spacings = [tracking(rng) if scenes else spacing for rng in rngs]
         inks = self.inks(texts, styles, spacings, [seed + attempt * scenes for seed in seeds])
         placed = [place(ink, rng, SCENE_WILDNESS * scenes) for ink, rng in zip(inks, rngs, strict=True)]
         pictures = self.networks.paint(
             [one.scene for one in placed], [style.appearance for style in styles], rngs
         )
         words: list[Word | None] = []
-        for text, one, picture, rng in zip(texts, placed, pictures, rngs, strict=True):
+        for text, one, picture, style, rng in zip(texts, placed, pictures, styles, rngs, strict=True):
             word = Word(text, picture, one.word, one.boxes)
-            word = _photographed(word, rng) if scenes else word
+            word = _photographed(word, rng) if scenes else _plainer(word, style, plainness)
             words.append(word if ink_is_inside(one.word) and word.is_visible() else None)
         return words
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
         """Dataset pictures, each with a style and geometry of its own. Hard ones stay; invisible ones do not."""
         done: dict[int, Word] = {}
-        for attempt in range(4 * TRIES):
+        for attempt in range(SCENE_TRIES):
             pending = [index for index in range(len(texts)) if index not in done]
             if not pending:
                 return [done[index] for index in range(len(texts))]
@@ -243,31 +247,32 @@ class WordArtist:
     def draw_words(
         self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle]
     ) -> list[Word]:
-        """Straight words that ASTER reads. A failure changes the word's noise and spacing, never its style."""
+        """Straight words that ASTER reads. A failure never changes a word's typeface or colours."""
         done: dict[int, Word] = {}
-        misread: dict[int, list[Word]] = {index: [] for index in range(len(texts))}
-        for attempt in range(TRIES):
-            if not (pending := [index for index in misread if index not in done]):
-                break
+        unread: dict[int, Word] = {}
+        pending = list(range(len(texts)))
+
+        def tried(attempt: int, styles: Sequence[WordStyle]) -> Iterator[tuple[int, Word, bool]]:
             chosen = ([values[index] for index in pending] for values in (texts, seeds, styles))
-            words = {
-                i: word for i, word in zip(pending, self._attempt(*chosen, attempt), strict=True) if word
-            }
-            for (index, word), read in zip(words.items(), self._are_read(list(words.values())), strict=True):
+            drawn = self._attempt(*chosen, attempt=attempt) if pending else []
+            visible = {index: word for index, word in zip(pending, drawn, strict=True) if word}
+            return zip(visible, visible.values(), self._are_read(list(visible.values())), strict=True)
+
+        for attempt in range(len(RETRIES)):
+            for index, word, read in tried(attempt, styles):
                 if read:
                     done[index] = word
-                else:
-                    misread[index].append(word)
-        for index, tried in misread.items():
-            if index not in done:
-                # A text that ASTER misreads even as bare ink is beyond the reader, and no fault of the picture.
-                bare = [replace(word, picture=cv2.cvtColor(~word.mask, cv2.COLOR_GRAY2RGB)) for word in tried]
-                if all(self._are_read(bare)):
-                    raise InputError(
-                        f"{texts[index]!r} was not legible in {TRIES} tries with seed {seeds[index]}: "
-                        "try another seed or style"
-                    )
-                done[index] = tried[0]
+                elif attempt <= UNREAD_TRY or index not in unread:
+                    unread[index] = word
+            pending = [index for index in pending if index not in done]
+        # Known typefaces match their fonts. What ASTER misreads in one, drawn plainly, is beyond ASTER.
+        known = [self.tables.of_face(style.face, style.appearance) for style in styles]
+        done |= {i: unread[i] for i, _, read in tried(len(RETRIES) - 1, known) if not read and i in unread}
+        if failed := [index for index in pending if index not in done]:
+            raise InputError(
+                f"{texts[failed[0]]!r} was not legible in {len(RETRIES)} tries with seed {seeds[failed[0]]}: "
+                "try another seed or style"
+            )
         return [done[index] for index in range(len(texts))]
 
     def _are_read(self, words: Sequence[Word]) -> list[bool]:
@@ -275,6 +280,17 @@ class WordArtist:
         readable = [word for word in words if self.reader.can_read(word.text)]
         readings = dict(zip(readable, self.reader.read([word.picture for word in readable]), strict=True))
         return [word not in readings or reads_as(readings[word], word.text) for word in words]
+
+
+def _plainer(word: Word, style: WordStyle, share: float) -> Word:
+    """The word mixed with its bare ink in the style's two colours."""
+    if not share:
+        return word
+    ink, ground = 127.5 * (style.appearance[:COLOURS].reshape(2, 3) + 1)
+    plain = ground + word.mask[..., None] / 255 * (ink - ground)
+    return replace(
+        word, picture=(word.picture + share * (plain - word.picture)).clip(0, 255).astype(np.uint8)
+    )
 
 
 def _photographed(word: Word, rng: np.random.Generator) -> Word:

@@ -3,16 +3,13 @@
 from typing import Any
 
 import numpy as np
-from keras import ops
 
 from config import InputError
 from models.layers import named_variables
 
 
 def get_weights(network: Any) -> dict[str, np.ndarray]:
-    return {
-        name: np.array(ops.convert_to_numpy(variable.value)) for name, variable in named_variables(network)
-    }
+    return {name: np.array(variable.numpy()) for name, variable in named_variables(network)}
 
 
 def set_weights(network: Any, weights: dict[str, np.ndarray], source: object) -> None:

@@ -86,6 +86,7 @@ class Loop:
         steps.close()
         if not stopped:
             self._export(self.experiment.model)
+        self.runner.agree(0)  # a machine that left before the chief had written would end the job
         return not stopped
 
     def _diverged(self, what: str) -> InputError:
