@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 T = TypeVar("T")
-TaskName = Literal["words", "qr", "ocr"]
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 TEXT_BOXES = Path("data/training_data/text_boxes")
@@ -129,6 +128,7 @@ class OcrConfig:
 
 
 Architecture = WordsConfig | QrConfig | OcrConfig
+ARCHITECTURES: dict[str, type] = {"words": WordsConfig, "qr": QrConfig, "ocr": OcrConfig}
 
 
 @dataclass(frozen=True)
@@ -317,7 +317,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "ocr": Config(_PAPER_OCR, TrainingConfig(1_200_000, 64, 0.02)),
     },
     "tiny": {
-        "words": Config(replace(narrowed(_COMPACT_WORDS, 32), alphabet=ASCII), _TINY),  # type: ignore[call-arg]
+        "words": Config(narrowed(replace(_COMPACT_WORDS, alphabet=ASCII), 32), _TINY),
         "qr": Config(narrowed(_COMPACT_QR, 32), _TINY),
         "ocr": Config(narrowed(_COMPACT_OCR, 32), _TINY),
     },

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from dataset_utils.sheets import GAP, contact_sheet
-from inference.code_maker import CodeMaker, UnscannableError, noise_seed
+from inference.code_maker import CodeMaker, UnscannableError
 from inference.code_styles import Painter
 from inference.codes import CodeRequest, write_codes
 from inference.console import load_framework
@@ -98,10 +98,10 @@ def run_trials(painter: Painter, index: int) -> list[Trial]:
         return Trial(stage, look, reads, luma_correlation(picture, code), tries, plain_reads)
 
     maker, seed = CodeMaker(), SEED + index
-    code, style = maker.encode(message), painter.sample_style(seed, look)
+    (code, noise), style = maker.candidate(message, seed), painter.sample_style(seed, look)
     plain_reads = scan(code.plain(16), code)
     blueprint = Blueprint.of(code)
-    artwork = painter.paint(blueprint.raster(), style, noise_seed(seed, message))
+    artwork = painter.paint(blueprint.raster(), style, noise)
     trials = [trial(PLAIN, code.plain(16), code), trial(UNREPAIRED, finish(artwork, blueprint, 0), code)]
     try:
         checked = maker.make(painter, message, style, seed)

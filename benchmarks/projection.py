@@ -56,9 +56,8 @@ def main() -> None:
                 folder.append_line("labels.tsv", f"{name}\t{text}")
             tiles.append(np.vstack([cv2.resize(x, (150, 44)) for x in (picture, result.picture, drawn[0])]))
         folder.write(folder.claim("sheet", ".png"), encoded(contact_sheet(tiles, 1560), "PNG"))
-    print(
-        f"median PSNR gain {np.median(gains):.1f} dB; seconds: median {np.median(seconds):.1f}, most {max(seconds):.1f}"
-    )
+    print(f"Median PSNR gain: {np.median(gains):.1f} dB")
+    print(f"Seconds for a crop: median {np.median(seconds):.1f}, most {max(seconds):.1f}")
 
 
 if __name__ == "__main__":

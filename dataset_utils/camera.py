@@ -34,7 +34,7 @@ def colour_plainly(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     elif effect < 0.24:
         layers.insert(0, (np.roll(mask, tuple(rng.integers(-3, 4, 2)), (0, 1)), _colour(rng)))
     mottling = sum(
-        _clouds(*mask.shape, cell, rng) * float(contrast * strength * rng.random() ** 2)
+        _clouds(len(mask), mask.shape[1], cell, rng) * float(contrast * strength * rng.random() ** 2)
         for cell, strength in ((60, 0.3), (rng.uniform(2, 14), 0.2))
     )
     picture = _filled(mask.shape, ground)

@@ -20,18 +20,15 @@ MAX_PICTURES = 2000
 
 
 def _window(picture: np.ndarray, rng: np.random.Generator, reach: float = 1.0) -> np.ndarray:
-    """A random square, up to `reach` times the picture's short side. Past its edges the picture is mirrored."""
-    short = min(picture.shape[:2])
-    smallest = min(max(0.4 * short, 0.8 * SIDE), 0.8 * short)
-    side = max(int(reach * rng.uniform(smallest, short)), 1)
-    top, left = (rng.integers(abs(length - side) + 1) for length in picture.shape[:2])
-    rows, columns = (
-        (start, side - length - start) if side > length else (0, 0)
-        for start, length in zip((top, left), picture.shape[:2], strict=True)
-    )
-    if any(rows + columns):
-        picture = cv2.copyMakeBorder(picture, *map(int, rows + columns), cv2.BORDER_REFLECT)
-    top, left = 0 if any(rows) else top, 0 if any(columns) else left
+    """A random square, up to `reach` times the short side. Past its edges the picture is mirrored."""
+    height, width = picture.shape[:2]
+    short = min(height, width)
+    side = max(int(reach * rng.uniform(min(max(0.4 * short, 0.8 * SIDE), 0.8 * short), short)), 1)
+    top, left = (int(rng.integers(abs(length - side) + 1)) for length in (height, width))
+    if side > height:
+        picture, top = cv2.copyMakeBorder(picture, top, side - height - top, 0, 0, cv2.BORDER_REFLECT), 0
+    if side > width:
+        picture, left = cv2.copyMakeBorder(picture, 0, 0, left, side - width - left, cv2.BORDER_REFLECT), 0
     return picture[top : top + side, left : left + side]
 
 

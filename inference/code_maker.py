@@ -51,6 +51,15 @@ class CodeMaker:
             return self.logo.encode(message, self.error_correction, mask)
         return encode(message, self.error_correction, mask)
 
+    def candidate(self, message: str, seed: int, number: int = 0) -> tuple[Code, int]:
+        """A code and the painter's seed. They depend on nothing else in the batch.
+
+        The modules shape the picture more than noise does, so the mask is what varies the composition.
+        Another mask also mends failures that come from the pattern itself, such as a false finder.
+        """
+        code = self.encode(message, mask=(seed + 3 * number) % 8)
+        return code, zlib.crc32(f"{seed} {number} {message}".encode()) >> 1
+
     def make(self, painter: Painter, message: str, style: np.ndarray, seed: int) -> CheckedCode:
         for tries, (code, picture, firmness) in enumerate(self._tries(painter, message, style, seed), 1):
             picture = scaled(picture, self.size.pixels(code))
@@ -68,12 +77,9 @@ class CodeMaker:
     def _tries(
         self, painter: Painter, message: str, style: np.ndarray, seed: int
     ) -> Iterator[tuple[Code, np.ndarray, float]]:
-        code = self.encode(message)
         for candidate, firmnesses in enumerate(FIRMNESS_LADDER):
-            if candidate:  # some failures come from the pattern itself, such as a false finder
-                code = self.encode(message, mask=(code.mask + 3) % 8)
+            code, noise = self.candidate(message, seed, candidate)
             blueprint = Blueprint.of(code, self.logo)
-            noise = noise_seed(seed, message, candidate)
             boost = np.zeros_like(blueprint.signs)
             for firmness in firmnesses:
                 artwork = painter.paint(blueprint.raster(boost), style, noise)
@@ -82,8 +88,3 @@ class CodeMaker:
                 yield code, finish(artwork, blueprint, firmness), firmness
                 # The painter mends weak modules more gracefully than repair does.
                 boost += REPAINT_GAIN * weakness(artwork, blueprint, firmnesses[-1])
-
-
-def noise_seed(seed: int, message: str, candidate: int = 0) -> int:
-    """The painter's seed. It depends on nothing else in the batch."""
-    return zlib.crc32(f"{seed} {candidate} {message}".encode()) >> 1

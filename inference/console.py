@@ -52,7 +52,7 @@ seed_number = within(0, 2**53, int)
 
 @cache
 def load_framework() -> None:
-    """Import Keras. TensorFlow's first notices ignore its log level, so they are held back unless it fails."""
+    """Import Keras. TensorFlow's first notices ignore its log level, so they show only if it fails."""
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     sys.stderr.flush()

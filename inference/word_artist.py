@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,8 +34,9 @@ if TYPE_CHECKING:
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
 UNREAD_TRY = 3  # handed over where the reader cannot judge
 SCENE_TRIES = 24
+SCENE_PLAINNESS = 0.7
 MAX_STYLE_PICTURES = 5000
-SCENE_WILDNESS, SCENE_HARSHNESS = 1.0, 0.45
+SCENE_WILDNESS, SCENE_HARSHNESS = 1.0, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ def word_rng(text: str, seed: int, attempt: int) -> np.random.Generator:
 
 
 class WordArtist:
-    """Making one only checks the input; TensorFlow loads at the first drawing. Safe to share among threads."""
+    """Making one only checks the input; TensorFlow loads at the first drawing. Threads may share one."""
 
     def __init__(
         self,
@@ -157,7 +159,7 @@ class WordArtist:
         return self.tables.of_face(face, with_contrast(appearance))
 
     def shared_style(self, seed: int) -> WordStyle:
-        """The style of all the words of one inference. Consecutive seeds take a folder's photographs in turn."""
+        """The style of one inference. Consecutive seeds take a folder's photographs in turn."""
         if self._photographs:
             logits, appearances = self._photographed
             return self._likeliest(logits[seed % len(logits)], appearances[seed % len(logits)])
@@ -187,10 +189,11 @@ class WordArtist:
             for key in self.tables.glyph_keys(text, style)
         ]
         glyphs = iter(self.networks.glyphs(keys))
-        return [
-            set_line(text, *map(np.array, zip(*(next(glyphs) for _ in text), strict=True)), spacing)
-            for text, spacing in zip(texts, spacings, strict=True)
-        ]
+        lines = []
+        for text, spacing in zip(texts, spacings, strict=True):
+            squares, metrics = zip(*islice(glyphs, len(text)), strict=True)
+            lines.append(set_line(text, np.array(squares), np.array(metrics), spacing))
+        return lines
 
     def _font_ink(self, text: str, seed: int) -> Ink:
         """The seed orders the fonts, and the first that has the whole text draws it."""
@@ -204,7 +207,7 @@ class WordArtist:
     def _attempt(
         self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle] | None, attempt: int
     ) -> list[Word | None]:
-        """Straight words in the given styles, or without them, scenes. None where the ink is not to be seen."""
+        """Straight words in the given styles, or without them, scenes. None where the ink is not seen."""
         rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
         scenes = styles is None
         if styles is None:
@@ -219,12 +222,15 @@ class WordArtist:
         words: list[Word | None] = []
         for text, one, picture, style, rng in zip(texts, placed, pictures, styles, rngs, strict=True):
             word = Word(text, picture, one.word, one.boxes)
-            word = _photographed(word, rng) if scenes else _plainer(word, style, plainness)
+            word = _plainer(
+                word, one.scene, style, SCENE_PLAINNESS * rng.random() ** 2 if scenes else plainness
+            )
+            word = _photographed(word, rng) if scenes else word
             words.append(word if ink_is_inside(one.word) and word.is_visible() else None)
         return words
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
-        """Dataset pictures, each with a style and geometry of its own. Hard ones stay; invisible ones do not."""
+        """Dataset pictures, each with its own style and geometry. Hard ones stay; invisible ones do not."""
         done: dict[int, Word] = {}
         for attempt in range(SCENE_TRIES):
             pending = [index for index in range(len(texts)) if index not in done]
@@ -253,8 +259,8 @@ class WordArtist:
         pending = list(range(len(texts)))
 
         def tried(attempt: int, styles: Sequence[WordStyle]) -> Iterator[tuple[int, Word, bool]]:
-            chosen = ([values[index] for index in pending] for values in (texts, seeds, styles))
-            drawn = self._attempt(*chosen, attempt=attempt) if pending else []
+            own_texts, own_seeds = [texts[i] for i in pending], [seeds[i] for i in pending]
+            drawn = self._attempt(own_texts, own_seeds, [styles[i] for i in pending], attempt)
             visible = {index: word for index, word in zip(pending, drawn, strict=True) if word}
             return zip(visible, visible.values(), self._are_read(list(visible.values())), strict=True)
 
@@ -282,15 +288,14 @@ class WordArtist:
         return [word not in readings or reads_as(readings[word], word.text) for word in words]
 
 
-def _plainer(word: Word, style: WordStyle, share: float) -> Word:
+def _plainer(word: Word, cover: np.ndarray, style: WordStyle, share: float) -> Word:
     """The word mixed with its bare ink in the style's two colours."""
     if not share:
         return word
     ink, ground = 127.5 * (style.appearance[:COLOURS].reshape(2, 3) + 1)
-    plain = ground + word.mask[..., None] / 255 * (ink - ground)
-    return replace(
-        word, picture=(word.picture + share * (plain - word.picture)).clip(0, 255).astype(np.uint8)
-    )
+    shades = (ground + np.linspace(0, 1, 256)[:, None] * (ink - ground)).clip(0, 255).astype(np.uint8)
+    plain = cv2.applyColorMap(cover, shades[:, None])
+    return replace(word, picture=cv2.addWeighted(word.picture, 1 - share, plain, share, 0))
 
 
 def _photographed(word: Word, rng: np.random.Generator) -> Word:

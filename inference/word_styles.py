@@ -10,7 +10,7 @@ COLOURS = 6  # an appearance begins with the ink's and the ground's RGB
 LEAST_CONTRAST = 0.3  # the distance between those two, on the [-1, 1] scale
 # Of the typefaces and appearances, ranked by how well they read, the share that seeds choose from.
 CLEAR_FACES, CLEAR_APPEARANCES = 0.6, 0.25
-SCENE_FACES, SCENE_APPEARANCES = 0.98, 0.85
+SCENE_FACES, SCENE_APPEARANCES = 0.96, 0.75
 MATCHED_FACES = 0.9
 TEXTURE_JITTER = 0.1
 

@@ -1,4 +1,4 @@
-"""Differentiation, the one thing that Keras leaves to its backend. Steps use nothing else of the backend's."""
+"""Differentiation, which Keras leaves to its backend."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

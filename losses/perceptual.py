@@ -15,7 +15,7 @@ VGG_STAGES = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))  # place
 
 
 def _distance(features: Sequence[Tensor], weights: Sequence[Tensor]) -> Tensor:
-    """Between the two halves of a batch: the squared distance of unit-length features, weighted by channel."""
+    """Between a batch's two halves: the squared distance of unit-length features, weighted by channel."""
     total = 0.0
     for x, weight in zip(features, weights, strict=True):
         x = ops.cast(x, "float32")

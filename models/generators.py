@@ -13,7 +13,7 @@ from models.style_encoder import StyleEncoder
 
 
 def ink_cover(pictures: Tensor, colours: Tensor) -> Tensor:
-    """How far each pixel lies along the line from the ground's colour to the ink's: [batch, height, width, 1]."""
+    """How far each pixel lies from the ground's colour towards the ink's: [batch, height, width, 1]."""
     contrast = (colours[:, :3] - colours[:, 3:])[:, None, None]
     cover = ops.sum((pictures - colours[:, None, None, 3:]) * contrast, -1, keepdims=True)
     return cover / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
@@ -50,7 +50,7 @@ class WordModel(Network):
         return 0.2 * ops.matmul(code, ops.transpose(unit_rms(known - ops.mean(known, 0))))
 
     def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
-        """Paint ink masks [batch, 64, width, 1] in [0, 1]. The two colours are explicit, so polarity holds."""
+        """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right."""
         ink, ground = appearances[:, None, None, :3], appearances[:, None, None, 3:6]
         w = self.painter.latent_encoder(ops.concatenate([2 * appearances[:, :6], appearances[:, 6:]], -1))
         offsets = self.painter(2 * masks, w, noise, precision=precision)

@@ -1,6 +1,7 @@
-"""Exported models: a folder with `model.json` and `weights.safetensors`. No TensorFlow is needed to read one."""
+"""Exported models: a folder with `model.json` and `weights.safetensors`, read without TensorFlow."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,12 +9,13 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from config import PRETRAINED, Architecture, InputError, to_json, validated
+from config import ARCHITECTURES, PRETRAINED, Architecture, InputError, to_json, validated
 from dataset_utils.files import read_text, write_whole
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "model.json", "weights.safetensors"
 MAX_WEIGHT_BYTES = 2**30
+MAX_DIMENSION = 4096
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,14 @@ def check_version(version: object, source: Path) -> None:
         )
 
 
+def _sizes(content: object) -> Iterator[float]:
+    if isinstance(content, dict | list):
+        for part in content.values() if isinstance(content, dict) else content:
+            yield from _sizes(part)
+    elif isinstance(content, int | float):
+        yield content
+
+
 def read_card(model: Path | None, task: str) -> Card:
     folder = model_folder(model, task)
     for name in (CARD, WEIGHTS):
@@ -57,12 +67,14 @@ def read_card(model: Path | None, task: str) -> Card:
     try:
         content = json.loads(read_text(folder / CARD))
         check_version(content["format_version"], folder)
+        if content["model"]["task"] != task:
+            raise InputError(f"{folder} is a model for {content['model']['task']}, not for {task}")
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{folder / CARD} does not describe a ScanGAN model") from None
-    card = validated(Card, content, str(folder / CARD))
-    if card.model.task != task:
-        raise InputError(f"{folder} is a model for {card.model.task}, not for {task}")
-    return card
+    validated(ARCHITECTURES[task], content["model"], str(folder / CARD))  # alone, for a precise message
+    if not all(0 <= size <= MAX_DIMENSION for size in _sizes(content["model"])):
+        raise InputError(f"{folder / CARD} has a size that is negative or over the limit of {MAX_DIMENSION}")
+    return validated(Card, content, str(folder / CARD))
 
 
 def read_weights(model: Path | None, task: str) -> dict[str, np.ndarray]:

@@ -31,7 +31,7 @@ def _tone(picture: np.ndarray) -> np.ndarray:
     axis = pixels[ink].mean(0) - pixels[~ink].mean(0) if 0 < ink.mean() < 1 else np.ones(3, np.float32)
     width = max(picture.shape[1] * HEIGHT // len(picture), 8)
     tone = cv2.resize(pixels @ axis, (width, HEIGHT), interpolation=cv2.INTER_AREA)
-    tone -= 0.7 * cv2.blur(tone, (2 * HEIGHT + 1,) * 2, borderType=cv2.BORDER_REFLECT)
+    tone = tone - 0.7 * cv2.blur(tone, (2 * HEIGHT + 1,) * 2, borderType=cv2.BORDER_REFLECT)
     return (tone - tone.mean()) / (tone.std() + 1e-6)
 
 
@@ -40,7 +40,7 @@ def _from_unit(width: float, height: float, margin: float = 0.0) -> np.ndarray:
 
 
 def _is_plausible(view: np.ndarray) -> bool:
-    """A crop holds all of its word, and little else. A free fit may stretch one letter over a patch of light."""
+    """A crop holds all of its word. A free fit may stretch one letter over a patch of light."""
     square = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]], np.float32)
     outline = cv2.perspectiveTransform(square, np.linalg.pinv(view))[0]
     return bool((np.abs(outline - 0.5) < (0.7, 0.9)).all() and cv2.contourArea(outline, oriented=True) > 0.12)
@@ -77,7 +77,13 @@ class _Stencil:
             warp = self._warp(view)
             try:
                 warp[:rows] = cv2.findTransformECC(
-                    sign * self.tone, self.pixels, warp[:rows].copy(), motion, limits, None, blur
+                    sign * self.tone,
+                    self.pixels,
+                    warp[:rows].copy(),
+                    motion,
+                    limits,
+                    np.ones(self.pixels.shape, np.uint8),
+                    blur,
                 )[1]
             except cv2.error:
                 continue
@@ -101,14 +107,16 @@ def _first_views() -> list[np.ndarray]:
             for slope in slopes:
                 for middle in (0.42, 0.5, 0.58):
                     top = middle - (height + slope) / 2
-                    views.append(np.linalg.inv([[right - left, 0, left], [slope, height, top], [0, 0, 1]]))
+                    views.append(
+                        np.linalg.inv(np.array([[right - left, 0, left], [slope, height, top], [0, 0, 1]]))
+                    )
     return views
 
 
 def align(
     picture: np.ndarray, inks: Callable[[Sequence[int], float], list[Ink]], face_logits: np.ndarray
 ) -> Fit:
-    """`inks` sets the word in some typefaces. `face_logits` is the encoder's guess, with -inf for unfit ones."""
+    """`inks` sets the word in some typefaces. `face_logits` is the encoder's guess; -inf rules one out."""
     tone = _tone(picture)
     ranked = [int(face) for face in np.argsort(-face_logits) if np.isfinite(face_logits[face])]
 

@@ -29,7 +29,7 @@ class CompactDrawing:
         self.artist, self.networks = artist, artist.networks
 
     def start(self, picture: np.ndarray, text: str) -> tuple[Arrays, Arrays]:
-        """The first parameters, and what stays fixed, with the `target` picture. It begins at the style encoder."""
+        """The first parameters, from the style encoder, and what stays fixed, with the `target` picture."""
         artist, tables = self.artist, self.artist.tables
         logits, appearance = (rows[0] for rows in self.networks.encode([picture]))
 
@@ -71,7 +71,7 @@ class CompactDrawing:
         return start, fixed
 
     def draw(self, values: Arrays, fixed: Arrays) -> tuple[Tensor, Tensor]:
-        """The picture [1, height, width, 3], and a penalty for straying from styles that the networks know."""
+        """The picture [1, height, width, 3], and a penalty for straying from the known styles."""
         model, precision = self.networks.model, self.networks.precision
         height, width = fixed["target"].shape[:2]
         count = fixed["characters"].shape[0]

@@ -8,10 +8,10 @@ from qr_codes.encoding import Code
 from qr_codes.layout import QUIET_ZONE, layout
 from qr_codes.logo import Logo
 
-# The painter's strengths. Finishing lightens the quiet zone anyway, so the picture may run on through it.
+# The painter's strengths.
 DATA_STRENGTH = 1.0
-ANCHOR_STRENGTH = 1.0
-QUIET_STRENGTH = 0.2
+ANCHOR_STRENGTH = 0.6
+QUIET_STRENGTH = 0.7
 MAX_STRENGTH = 1.5
 # Timing and format modules have little or no error correction behind them.
 STRUCTURE_EMPHASIS = 1.4
@@ -43,5 +43,7 @@ class Blueprint:
     def raster(self, boost: np.ndarray | float = 0.0) -> np.ndarray:
         """The painter's input: signed strengths, with `boost` added to those that are not solid."""
         strengths = np.where(self.solid, ANCHOR_STRENGTH, DATA_STRENGTH * self.emphasis + boost)
-        strengths[self.quiet] = QUIET_STRENGTH
-        return (self.signs * strengths.clip(0, MAX_STRENGTH)).astype(np.float32)
+        # Asked for an even tone, the painter leaves the margin blank. With made-up modules there the
+        # picture runs on to the edge, and finishing lightens it.
+        made_up = np.random.default_rng(0).choice([-1, 1], self.signs.shape, p=[0.4, 0.6]) * QUIET_STRENGTH
+        return np.where(self.quiet, made_up, self.signs * strengths.clip(0, MAX_STRENGTH)).astype(np.float32)

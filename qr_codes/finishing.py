@@ -9,11 +9,12 @@ from qr_codes.blueprint import Blueprint
 # The luma that texture may span in solid areas. ZXing takes a local range over 24/255 for an edge, and
 # one speck inside a finder hides it; chroma is free, because decoders do not see it.
 DARK_BAND = 0.09
-LIGHT_BAND = 0.12
-QUIET_BAND = 0.28
+LIGHT_BAND = 0.15
+QUIET_BAND = 0.36
+PALE_CHROMA = 0.72  # the share of its colour that a light solid area keeps: in full it would glare
 EDGE_SOFTNESS = 0.06  # modules: the blur of solid areas' outlines
 TINT_REACH = 2.5  # modules: how far moved pixels look for the picture's dark or light colour
-TINT_GAIN = 1.4  # the share of that colour that a pixel takes, for each unit of luma it is moved
+TINT_GAIN = 0.9  # the share of that colour that a pixel takes, for each unit of luma it is moved
 
 # The least luma by which a repaired module is on its own side of...
 CENTRE_MARGIN = 0.11  # ...the picture's middle tone, at its centre
@@ -37,6 +38,7 @@ def finish(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -> 
     if firmness:
         toned = _repaired(toned, blueprint, firmness, free=1 - solid)
     _tint(chroma, luma, toned - luma, blueprint)
+    chroma *= 1 - (1 - PALE_CHROMA) * solid * (toned > 0.5)
     return tones.join(toned, chroma)
 
 
@@ -107,8 +109,8 @@ def _solid_luma(
     distance = cv2.distanceTransform(blueprint.quiet.astype(np.uint8), cv2.DIST_L2, 3)
     light_bands = LIGHT_BAND + (QUIET_BAND - LIGHT_BAND) * ((distance - 0.5) / 2).clip(0, 1)
     light_band = tones.resized(light_bands * texture, len(luma))
-    light_luma = min(light + LIGHT_BAND / 2, 0.98) - light_band * (1 - luma)
-    dark_luma = max(dark - DARK_BAND / 2, 0.04) + DARK_BAND * texture * luma
+    light_luma = min(light + 0.7 * LIGHT_BAND, 0.99) - light_band * (1 - luma)
+    dark_luma = max(dark - DARK_BAND, 0.04) + DARK_BAND * texture * luma
     return dark_luma + _outline(is_light, len(luma)) * (light_luma - dark_luma)
 
 

@@ -28,17 +28,19 @@ class CloudPainter:
 
     def sample_style(self, seed, look, truncation_psi=1.0):
         centre = (160, 120, 80) if look == "warm" else (80, 130, 170)
-        return np.random.default_rng(seed).normal(centre, 10 * truncation_psi).astype(np.float32)
+        return np.random.default_rng(seed).normal(centre, 10 * truncation_psi).astype(np.float32) / 255
 
     def style_of(self, picture):
-        return picture.mean((0, 1), dtype=np.float32)
+        return picture.mean((0, 1), dtype=np.float32) / 255
 
     def paint(self, raster, style, seed):
         self.rasters.append(raster)
         size = 16 * len(raster)
         noise = np.random.default_rng(seed).normal(0, 30, (size // 8, size // 8, 3)).astype(np.float32)
         return (
-            (resized(noise, size) + style + 45 * resized(raster, size)[..., None]).clip(0, 255).astype("u1")
+            (resized(noise, size) + 255 * style + 45 * resized(raster, size)[..., None])
+            .clip(0, 255)
+            .astype("u1")
         )
 
 

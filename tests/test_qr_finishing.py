@@ -82,7 +82,7 @@ def test_check_wants_the_exact_text():
 
 
 def test_check_refuses_a_file_that_reads_but_would_not_survive_a_camera():
-    faint = CODE.plain(16) // 8 + 110
+    faint = CODE.plain(16) // 11 + 110
     assert decoders.read_all(faint)["zxing"] == CODE.message
     assert "cannot read it" in checking.check(faint, CODE).failure
 

@@ -1,4 +1,4 @@
-"""Batches that depend only on the run's seed, the step and the replica, so a resumed run sees the same data."""
+"""Batches that depend only on the seed, the step and the replica, so a resumed run sees the same data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

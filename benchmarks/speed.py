@@ -1,0 +1,94 @@
+"""How fast words come, from the networks to whole commands: `python -m benchmarks.speed`."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inference.console import load_framework
+from inference.word_artist import WordArtist
+
+INFER = Path(__file__).parents[1] / "infer.py"
+WORDS, LETTERS, WIDTH = 256, 8, 256
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median, after one run to warm up."""
+    times = []
+    for _ in range(repeats + 1):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def flops(function: Callable[[], Any]) -> float:
+    """Of the convolutions and matrix products in `function`'s graph."""
+    import tensorflow as tf
+
+    operations = tf.function(function, autograph=False).get_concrete_function().graph.get_operations()
+    return sum(
+        2.0 * op.outputs[0].shape.num_elements() * op.inputs[1].shape[:-1].num_elements()
+        for op in operations
+        if op.type in ("Conv2D", "MatMul", "BatchMatMulV2")
+    )
+
+
+def networks() -> None:
+    """The pen and the painter, as commands call them, but with no glyph remembered."""
+    load_framework()
+    import tensorflow as tf
+
+    artist, rng = WordArtist(), np.random.default_rng(0)
+    nets, model, precision = artist.networks, artist.networks.model, artist.networks.precision
+    characters = rng.integers(33, 91, WORDS * LETTERS, np.int32)
+    typefaces = artist.tables.typefaces[rng.integers(len(artist.tables.typefaces), size=len(characters))]
+    masks = list(rng.integers(256, size=(WORDS, 64, WIDTH), dtype=np.uint8))
+    appearances = artist.tables.appearances[:WORDS]
+
+    def draw(seed: int) -> None:
+        nets.draw_glyphs(characters, typefaces)
+        nets.paint(masks, list(appearances), [np.random.default_rng(seed)] * WORDS)
+
+    with ThreadPoolExecutor(2) as pool:  # as a dataset does
+        rate = 2 * WORDS / seconds(lambda: list(pool.map(draw, range(2))))
+    noise = tf.zeros((1, *model.painter.noise_shape(64, WIDTH)))
+    each = flops(lambda: model.pen.ink(characters[:LETTERS], typefaces[:LETTERS], precision))
+    each += flops(lambda: model(tf.zeros((1, 64, WIDTH, 1)), appearances[:1], noise, precision=precision))
+    print(f"Pen and painter, 64x{WIDTH}, {precision}: {rate:.0f} images/s, {rate * each / 1e9:.0f} GFLOP/s")
+
+    x, kernel = tf.ones((16, 32, 128, 64), precision), tf.ones((3, 3, 64, 64), precision)
+    bare = tf.function(lambda x, kernel: tf.nn.conv2d(x, kernel, 1, "SAME"), autograph=False)
+    rate = flops(lambda: tf.nn.conv2d(x, kernel, 1, "SAME")) / seconds(lambda: bare(x, kernel), 30)
+    print(f"A bare 3x3 convolution, {precision}: {rate / 1e9:.0f} GFLOP/s")
+
+
+def command_seconds(*arguments: str, repeats: int = 3) -> float:
+    def run() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(
+                [sys.executable, INFER, *arguments, "--output_dir", folder], check=True, capture_output=True
+            )
+
+    return seconds(run, repeats)
+
+
+def main() -> None:
+    print(f"--help: {command_seconds('--help'):.2f} s")
+    words = command_seconds("--infer_type", "chosen_words", "--words_to_generate", "Hello", "World")
+    print(f"chosen_words, 2 words and 20 inferences: {words:.1f} s")
+    print(
+        f"One code: {command_seconds('--infer_type', 'qr', '--messages', 'https://example.org/menu'):.1f} s"
+    )
+    networks()
+
+
+if __name__ == "__main__":
+    main()
