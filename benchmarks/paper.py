@@ -35,7 +35,7 @@ from training.session import make_runner, task_class  # noqa: E402
 from training.task import Setup  # noqa: E402
 
 TARGETS = {"words": (47, 6.2), "qr": (26, 1.2)}  # images a second: drawing, training
-PUBLISHED_MILLIONS = {"words": (8.68, 15.59), "qr": (None, None)}  # generator, discriminator
+PUBLISHED_MILLIONS = {("words", "synthesis"): 8.68, ("words", "discriminator"): 15.59}
 DRAWN = 96
 
 
@@ -90,10 +90,15 @@ def size_and_speed(name: str, settings: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, runner.scope():
         stand_in_data(Path(folder))
         task: Any = task_class(config)(Setup(config, (Path(folder),), best_precision(), runner.replicas))
-    networks = {"generator": task.model, "discriminator": task.discriminator}
-    for (part, network), published in zip(networks.items(), PUBLISHED_MILLIONS[name], strict=True):
+    networks = {
+        "generator": task.model,
+        "synthesis": task.generator().synthesis,
+        "discriminator": task.discriminator,
+    }
+    for part, network in networks.items():
+        published = PUBLISHED_MILLIONS.get((name, part), "-")
         millions = sum(math.prod(weight.shape) for weight in network.trainable_variables) / 1e6
-        print(f"| {name} {part}, million parameters | {millions:.2f} | {published or '-'} |", flush=True)
+        print(f"| {name} {part}, million parameters | {millions:.2f} | {published} |", flush=True)
     drawing, training = TARGETS[name]
     print(f"| {name} drawing, images a second | {drawing_speed(task, name):.1f} | {drawing} |", flush=True)
     speed = training_speed(task, runner)

@@ -18,7 +18,7 @@ from models.pen import Pen  # noqa: E402
 from models.precision import best_precision  # noqa: E402
 from models.weights import set_weights  # noqa: E402
 
-CHUNK = 1  # one picture's activations fit in a CPU's cache, and no work is wasted on filling a chunk
+CHUNK = 4  # faster than 1 or 2, and little is wasted on filling it
 
 
 class RgbPen:
@@ -26,12 +26,13 @@ class RgbPen:
 
     def __init__(self, pen: Pen, config: WordsConfig, precision: str) -> None:
         self.config, self._pen = config, pen
+        self._style = compiled(pen.latent_encoder.truncated)
         self._draw = compiled(lambda *inputs: to_bytes(pen(*inputs, precision=precision)[0]))
 
     def sample_style(self, seed: int, truncation_psi: float = 1.0) -> np.ndarray:
         """A w. `truncation_psi` under 1 draws it towards the mean."""
         z = np.random.default_rng(seed).standard_normal((1, self.config.pen.latent.z_dim), np.float32)
-        return np.asarray(self._pen.latent_encoder.truncated(z, truncation_psi))[0]
+        return self._style(z, np.array(truncation_psi, np.float32))[0]
 
     def draw(
         self, texts: Sequence[str], styles: Sequence[np.ndarray] | np.ndarray, seeds: Sequence[int]
