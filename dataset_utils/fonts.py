@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, features
 
 from config import InputError
 from dataset_utils.glyphs import CAP_HEIGHT, Ink, corners
@@ -35,17 +35,20 @@ class Face:
 
 
 def _describe(path: Path) -> tuple[str, frozenset[str]]:
+    from fontTools.agl import toUnicode
     from fontTools.ttLib import TTFont
 
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     try:
         with TTFont(path, fontNumber=0, lazy=True) as font:
-            characters = frozenset(map(chr, font.getBestCmap() or ()))
+            glyph_names = font.getBestCmap() or {}
             name = font["name"].getBestFullName() or path.stem
         ImageFont.truetype(path, 17)
     except Exception as error:  # fontTools raises whatever its parser meets
         raise InputError(f"cannot read the font {path}: {error}") from None
-    return name, characters
+    # Symbol fonts put Greek or ornaments in the Latin letters' places, which would get wrong labels.
+    is_symbols = toUnicode(glyph_names.get(ord("a"), ""), isZapfDingbats=True) not in ("", "a", "A")
+    return name, frozenset(chr(point) for point in glyph_names if point > 255 or not is_symbols)
 
 
 def _faces(paths: list[Path], skip_unreadable: bool) -> list[Face]:
@@ -71,6 +74,14 @@ def system_faces() -> list[Face]:
         file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES
     )
     return _faces(paths, skip_unreadable=True)
+
+
+def require_shaping(text: str) -> None:
+    """Without Raqm, Pillow sets letters one by one from the left, which garbles these scripts silently."""
+    kinds = {unicodedata.bidirectional(character) for character in text}
+    kinds |= {unicodedata.category(character) for character in text}
+    if kinds & {"R", "AL", "Mn", "Mc"} and not features.check_feature("raqm"):
+        raise InputError(f"{text!r} needs text shaping: install the FriBiDi library (libfribidi0)")
 
 
 def draw(font: ImageFont.FreeTypeFont, text: str) -> tuple[np.ndarray, int, int]:

@@ -11,6 +11,7 @@ from dataset_utils.glyphs import CAP_HEIGHT, Ink
 
 MAX_WIDTH = 4096
 MIN_WIDTH = 16
+MARGINS = (0.18, 0.42, 0.72)  # the most that tight, usual and loose crops leave, in cap heights
 MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small to read
 
 
@@ -41,6 +42,10 @@ def _with_neighbours(pixels: np.ndarray, pad: int, rng: np.random.Generator, cha
         elif rng.random() < chance / 2:  # the edge of a sign
             gap = int(CAP_HEIGHT * rng.uniform(0.12, 0.45))
             rows[gap : gap + int(rng.integers(3, CAP_HEIGHT)), :, 1] = 255
+    for columns in (sheet[pad:-pad, :pad][:, ::-1], sheet[pad:-pad, -pad:]):
+        if rng.random() < chance:  # so far off that only a sliver shows, which no label would count
+            gap = int(CAP_HEIGHT * rng.uniform(0.45, 0.6))
+            columns[:, gap:, 1] = pixels.take(np.arange(pad - gap) + rng.integers(width), 1, mode="wrap")
     return sheet
 
 
@@ -67,8 +72,8 @@ def _view(boxes: np.ndarray, rng: np.random.Generator, wildness: float) -> np.nd
     width, height = (high - low).tolist()
     spread = wildness * float(rng.choice([0.15, 0.6, 1.6], p=[0.4, 0.35, 0.25]))
     turn, slope, slant, depth, stretch = np.clip(rng.normal(size=5), -2.2, 2.2).tolist()
-    steepest = max(MAX_HEIGHT_IN_CAPS * CAP_HEIGHT - height, 0) / (width + 1) * 0.6
-    turn, slope = 0.09 * spread * turn, 0.11 * spread * slope
+    steepest = max(MAX_HEIGHT_IN_CAPS * CAP_HEIGHT - height, 0) / (width + 1) * 0.85
+    turn, slope = 0.08 * spread * turn, 0.13 * spread * slope
     easing = min(1.0, steepest / (abs(turn + slope) + 1e-6))
     turn, slope = turn * easing, slope * easing
     cos, sin = math.cos(turn), math.sin(turn)
@@ -94,7 +99,7 @@ def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0) -> Placed:
     low, high = seen.min((0, 1)), seen.max((0, 1))
     if wildness:
         margins = CAP_HEIGHT * (
-            0.035 + rng.choice([0.12, 0.3, 0.5], p=[0.35, 0.45, 0.2]) * rng.random((2, 2))
+            0.035 + rng.choice(MARGINS, p=[0.35, 0.45, 0.2]) * rng.random((2, 2))
         )
     else:
         margins = CAP_HEIGHT * rng.uniform(0.14, 0.3, (2, 2))

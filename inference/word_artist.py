@@ -16,7 +16,7 @@ import numpy as np
 from config import InputError, WordsConfig
 from dataset_utils.camera import letter_height, photograph
 from dataset_utils.crops import to_word_height
-from dataset_utils.fonts import find_faces, shaped_ink
+from dataset_utils.fonts import find_faces, require_shaping, shaped_ink
 from dataset_utils.geometry import place, tracking
 from dataset_utils.glyphs import Ink, set_line
 from dataset_utils.latents import read_latents
@@ -135,6 +135,7 @@ class WordArtist:
         if not self._faces:
             require_drawable(text, self.tables.places, longest, ": give --fonts that have it")
             return
+        require_shaping(text)
         joiners = {character for character in text if unicodedata.category(character) == "Cf"}
         require_drawable(
             text, self._in_fonts | joiners if joiners else self._in_fonts, longest, ": no font has it"

@@ -5,6 +5,7 @@ import numpy as np
 
 LEAST_DISTANCE = 14.0  # between the ink's and the ground's mean RGB, in bytes
 LEAST_AGREEMENT = 0.45  # the correlation of the picture with its mask
+LEAST_MARK = 0.35  # of the contrast that the rest of the word would give a mark
 LOOK_ALIKES = str.maketrans("l1|!0`_,;", "iiiio'-.:", " ")
 
 
@@ -14,18 +15,24 @@ def ink_is_inside(mask: np.ndarray) -> bool:
 
 
 def ink_stands_out(picture: np.ndarray, mask: np.ndarray) -> bool:
-    """Whether the ink differs from the ground close around it, and by more than the ground's own clutter."""
-    near = cv2.dilate(mask, np.ones((len(mask) // 6 | 1,) * 2, np.uint8)) > 0
-    cover = mask[near].astype(np.float32)
-    cover -= cover.mean()
-    pixels = picture[near].astype(np.float32)
-    energy = float(cover @ cover)
-    if not energy:
+    """Whether the ink differs from the ground close around it, by more than the ground's own clutter.
+
+    Each separate mark must show too: a word that has lost an accent or a full stop has a wrong label.
+    """
+    near = np.flatnonzero(cv2.dilate(mask, np.ones((len(mask) // 6 | 1,) * 2, np.uint8)))
+    ink = mask.ravel()[near].astype(np.float32)
+    if not len(near) or not np.ptp(ink):
         return False
-    slope = cover @ pixels / energy
-    along = pixels @ slope
-    agreement = float(slope @ slope) * np.sqrt(energy / len(cover)) / (float(along.std()) + 1e-9)
-    return bool(float(mask.max()) * np.linalg.norm(slope) >= LEAST_DISTANCE and agreement >= LEAST_AGREEMENT)
+    cover, pixels = ink - ink.mean(), picture.reshape(-1, 3).take(near, 0).astype(np.float32)
+    slope = cover @ pixels / (cover @ cover)
+    if ink.max() * np.linalg.norm(slope) < LEAST_DISTANCE:
+        return False
+    seen = pixels @ (slope / (slope @ slope))  # on the mask's scale
+    seen += ink.mean() - seen.mean()
+    marks = cv2.connectedComponents(cv2.threshold(mask, int(ink.max()) // 4, 1, cv2.THRESH_BINARY)[1])[1]
+    areas, wanted, shown = (np.bincount(marks.ravel()[near], weights)[1:] for weights in (None, ink, seen))
+    lost = (shown < LEAST_MARK * wanted) & (areas >= len(mask) ** 2 / 400)
+    return bool(cover.std() >= LEAST_AGREEMENT * seen.std() and not lost.any())
 
 
 def reads_as(reading: str, text: str) -> bool:

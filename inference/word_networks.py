@@ -11,7 +11,7 @@ from keras import ops
 from config import WORD_HEIGHT, WordsConfig
 from dataset_utils.crops import frame, to_word_height, two_colours
 from models.compiled import compiled, in_chunks
-from models.generators import WordModel
+from models.generators import WordModel, ink_cover
 from models.layers import Tensor, freeze, to_bytes, to_signed
 from models.model_files import Card
 from models.precision import best_precision
@@ -19,9 +19,19 @@ from models.weights import set_weights
 
 GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 4, 16
 WIDTH_STEP = 32
+STRAY_COVER = 0.15  # how far the ground may go towards the ink's colour
 MAX_CACHED_GLYPHS = 80_000  # 200 MB, and room for ASCII in every shipped typeface
 
 Glyph = tuple[np.ndarray, np.ndarray]
+
+
+def without_stray_ink(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tensor:
+    """Fade marks of the ink's colour away from the letters: a stroke in a gap would change the text."""
+    near = masks
+    for window in ((5, 1), (1, 5)):
+        near = ops.average_pool(near, window, 1, "same")
+    excess = ops.relu(ink_cover(pictures, colours) - STRAY_COVER - 4 * near)
+    return pictures - 0.85 * excess * (colours[:, :3] - colours[:, 3:])[:, None, None]
 
 
 class WordNetworks:
@@ -36,7 +46,8 @@ class WordNetworks:
 
         def paint(masks: Tensor, appearances: Tensor, noise: Tensor) -> Tensor:
             cover = ops.cast(masks[..., None], "float32") * (1 / 255)
-            return to_bytes(model(cover, appearances, noise, precision=precision))
+            pictures = model(cover, appearances, noise, precision=precision)
+            return to_bytes(without_stray_ink(pictures, cover, appearances[:, :6]))
 
         def encode(frames: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
             pictures = to_signed(frames)

@@ -9,7 +9,7 @@ from qr_codes.layout import QUIET_ZONE, layout
 from qr_codes.logo import Logo
 
 # The painter's strengths.
-DATA_STRENGTH = 1.0
+DARK_STRENGTH, LIGHT_STRENGTH = 1.05, 1.3  # ink spreads into the light modules
 ANCHOR_STRENGTH = 0.6
 QUIET_STRENGTH = 0.7
 MAX_STRENGTH = 1.5
@@ -42,7 +42,8 @@ class Blueprint:
 
     def raster(self, boost: np.ndarray | float = 0.0) -> np.ndarray:
         """The painter's input: signed strengths, with `boost` added to those that are not solid."""
-        strengths = np.where(self.solid, ANCHOR_STRENGTH, DATA_STRENGTH * self.emphasis + boost)
+        data = np.where(self.signs > 0, LIGHT_STRENGTH, DARK_STRENGTH) * self.emphasis + boost
+        strengths = np.where(self.solid, ANCHOR_STRENGTH, data)
         # Asked for an even tone, the painter leaves the margin blank. With made-up modules there the
         # picture runs on to the edge, and finishing lightens it.
         made_up = np.random.default_rng(0).choice([-1, 1], self.signs.shape, p=[0.4, 0.6]) * QUIET_STRENGTH

@@ -145,6 +145,12 @@ def test_fonts_replace_the_pen(training_data):
         artist.require_drawable("你")
 
 
+def test_a_script_that_needs_shaping_is_refused_without_it(training_data, monkeypatch):
+    monkeypatch.setattr("PIL.features.check_feature", lambda _: False)
+    with pytest.raises(InputError, match="FriBiDi"):
+        WordArtist(fonts=training_data / "fonts").require_drawable("שלום")
+
+
 def test_projection_matches_the_photograph_and_gives_a_style(tmp_path, training_data):
     project(
         [
@@ -171,4 +177,9 @@ def test_checks_refuse_cut_and_invisible_ink(artist):
     picture = mask[..., None].repeat(3, 2)
     assert ink_stands_out(picture // 8, mask) and not ink_stands_out(picture // 40, mask)
     assert not ink_stands_out(np.random.default_rng(0).integers(200, size=picture.shape) + picture // 8, mask)
+    (accented,) = artist.inks(["niño"], [artist.shared_style(0)], [0], [0])
+    mask = place(accented, np.random.default_rng(0), 0).word
+    bare = mask[..., None].repeat(3, 2)
+    bare[:22, mask.shape[1] // 2 :] = 0
+    assert ink_stands_out(mask[..., None].repeat(3, 2), mask) and not ink_stands_out(bare, mask)
     assert reads_as("he1|O", "Hello") and not reads_as("Hallo", "Hello")
