@@ -10,7 +10,15 @@ from typing import Any
 
 from config import InputError
 from inference.code_flags import add_code_flags
-from inference.console import Parser, load_framework, positive, run_command, seed_number, within
+from inference.console import (
+    Parser,
+    load_framework,
+    one_thread_a_call,
+    positive,
+    run_command,
+    seed_number,
+    within,
+)
 from inference.dataset_flags import add_dataset_flags
 
 
@@ -69,6 +77,8 @@ def infer(arguments: Sequence[str]) -> None:
     options = vars(flags.parse_args(arguments))
     job = options.pop("infer_type")
     given = {name: value for name, value in options.items() if value != flags.get_default(name)}
+    if job in ("dataset", "qr"):
+        one_thread_a_call()
     if job == "chosen_words":
         from inference.words import WordsRequest, write_words
 

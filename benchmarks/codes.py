@@ -17,7 +17,7 @@ from dataset_utils.sheets import GAP, contact_sheet
 from inference.code_maker import CodeMaker, UnscannableError
 from inference.code_styles import Painter
 from inference.codes import CodeRequest, write_codes
-from inference.console import load_framework
+from inference.console import load_framework, one_thread_a_call
 from qr_codes import decoders
 from qr_codes.blueprint import Blueprint
 from qr_codes.captures import Capture
@@ -182,6 +182,7 @@ def main() -> None:
     parser.add_argument("--output_dir", type=Path, default=Path("output/benchmarks"))
     arguments = parser.parse_args()
 
+    one_thread_a_call()
     load_framework()
     from inference.code_painter import CodePainter
 

@@ -61,11 +61,10 @@ def photograph(
     picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     if rng.random() < 0.7 * harshness:
         picture = cv2.GaussianBlur(picture, (0, 0), max(letter_height * scale * rng.uniform(0.01, 0.07), 0.3))
-    spread = float(cv2.meanStdDev(picture)[1].mean())
-    grain = rng.standard_normal(picture.shape, np.float32) * float(
-        harshness * spread * 0.22 * rng.random() ** 2
-    )
-    return cv2.add(picture, grain, dtype=cv2.CV_8U)
+    grain = harshness * 0.22 * rng.random() ** 2 * float(cv2.meanStdDev(picture)[1].mean())
+    if grain < 0.7:  # it would round away
+        return picture
+    return cv2.add(picture, grain * rng.standard_normal(picture.shape, np.float32), dtype=cv2.CV_8U)
 
 
 def compress(picture: np.ndarray, quality: int) -> np.ndarray:

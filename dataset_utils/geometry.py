@@ -11,7 +11,7 @@ from dataset_utils.glyphs import CAP_HEIGHT, Ink
 
 MAX_WIDTH = 4096
 MIN_WIDTH = 16
-MARGINS = (0.18, 0.42, 0.72)  # the most that tight, usual and loose crops leave, in cap heights
+MARGINS = (0.16, 0.38, 0.68)  # the most that tight, usual and loose crops leave, in cap heights
 MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small to read
 
 
@@ -27,26 +27,33 @@ def tracking(rng: np.random.Generator) -> float:
     return float(rng.choice([0.0, rng.uniform(-0.04, 0.1), rng.uniform(0.1, 0.35)], p=[0.55, 0.37, 0.08]))
 
 
-def _with_neighbours(pixels: np.ndarray, pad: int, rng: np.random.Generator, chance: float) -> np.ndarray:
-    """[height, width, (word, scene)]. Neighbours reuse the word's own ink, shifted along."""
-    height, width = pixels.shape
-    sheet = np.zeros((height + 2 * pad, width + 2 * pad, 2), np.uint8)
-    sheet[pad:-pad, pad:-pad] = pixels[..., None]
-    for rows in (sheet[:pad][::-1], sheet[-pad:]):
-        if rng.random() < chance:
+def _with_neighbours(pixels: np.ndarray, rng: np.random.Generator, chance: float) -> tuple[np.ndarray, int]:
+    """[height, width, (word, scene)] and its padding, or the bare word if it gets no neighbours.
+
+    Neighbours reuse the word's own ink, shifted along.
+    """
+    lines, edges, sides = rng.random((3, 2)) < [[chance], [chance / 2], [chance]]
+    if not (lines | edges | sides).any():
+        return pixels, 0
+    (height, width), pad = pixels.shape, 2 * CAP_HEIGHT
+    word = cv2.copyMakeBorder(pixels, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
+    scene = word.copy()
+    for rows, has_line, has_edge in zip((scene[:pad][::-1], scene[-pad:]), lines, edges, strict=True):
+        if has_line:
             gap = int(CAP_HEIGHT * rng.uniform(0.15, 0.55))
-            spaced = np.pad(pixels, ((0, 0), (0, CAP_HEIGHT // 2)))
-            line = spaced.take(np.arange(sheet.shape[1]) + rng.integers(width), 1, mode="wrap")
-            line = line[::-1] if rows.strides[0] < 0 else line
-            rows[gap : gap + height, :, 1] = line[: pad - gap]
-        elif rng.random() < chance / 2:  # the edge of a sign
+            spaced = np.roll(np.pad(pixels, ((0, 0), (0, CAP_HEIGHT // 2))), rng.integers(width), 1)
+            line = np.tile(spaced, scene.shape[1] // spaced.shape[1] + 1)[:, : scene.shape[1]]
+            rows[gap : gap + height] = (line[::-1] if rows.strides[0] < 0 else line)[: pad - gap]
+        elif has_edge:  # of a sign
             gap = int(CAP_HEIGHT * rng.uniform(0.12, 0.45))
-            rows[gap : gap + int(rng.integers(3, CAP_HEIGHT)), :, 1] = 255
-    for columns in (sheet[pad:-pad, :pad][:, ::-1], sheet[pad:-pad, -pad:]):
-        if rng.random() < chance:  # so far off that only a sliver shows, which no label would count
+            rows[gap : gap + int(rng.integers(3, CAP_HEIGHT))] = 255
+    for columns, has_word in zip(
+        (scene[pad:-pad, :pad][:, ::-1], scene[pad:-pad, -pad:]), sides, strict=True
+    ):
+        if has_word:  # so far off that only a sliver shows, which no label would count
             gap = int(CAP_HEIGHT * rng.uniform(0.45, 0.6))
-            columns[:, gap:, 1] = pixels.take(np.arange(pad - gap) + rng.integers(width), 1, mode="wrap")
-    return sheet
+            columns[:, gap:] = pixels.take(np.arange(pad - gap) + rng.integers(width), 1, mode="wrap")
+    return cv2.merge([word, scene]), pad
 
 
 def _bend(sheet: np.ndarray, boxes: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
@@ -88,8 +95,8 @@ def _view(boxes: np.ndarray, rng: np.random.Generator, wildness: float) -> np.nd
 
 def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0) -> Placed:
     """Warp and crop. All of the word stays in the frame. With no `wildness` it is straight and alone."""
-    pad = 2 * CAP_HEIGHT if wildness else 2
-    sheet, boxes = _with_neighbours(ink.pixels, pad, rng, 0.22 * wildness), ink.boxes + pad
+    sheet, pad = _with_neighbours(ink.pixels, rng, 0.22 * wildness)
+    boxes = ink.boxes + pad
     length = ink.pixels.shape[1]
     if 2.5 * CAP_HEIGHT < length < 12 * CAP_HEIGHT and rng.random() < 0.08 * wildness:
         arc = rng.uniform(0.25, 1) * min(1.8, 8 * CAP_HEIGHT / length) * rng.choice([1, -1], p=[0.7, 0.3])
@@ -98,9 +105,7 @@ def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0) -> Placed:
     seen = cv2.perspectiveTransform(boxes.astype(np.float64), view)
     low, high = seen.min((0, 1)), seen.max((0, 1))
     if wildness:
-        margins = CAP_HEIGHT * (
-            0.035 + rng.choice(MARGINS, p=[0.35, 0.45, 0.2]) * rng.random((2, 2))
-        )
+        margins = CAP_HEIGHT * (0.035 + rng.choice(MARGINS, p=[0.35, 0.45, 0.2]) * rng.random((2, 2)))
     else:
         margins = CAP_HEIGHT * rng.uniform(0.14, 0.3, (2, 2))
     # A dash or a full stop must not be blown up to fill the picture.
@@ -108,8 +113,9 @@ def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0) -> Placed:
     low, size = low - margins[0], high - low + margins.sum(0)
     width = int(np.clip(round(size[0] * WORD_HEIGHT / size[1]), MIN_WIDTH, MAX_WIDTH))
     scale = np.array([width, WORD_HEIGHT]) / size
-    crop = np.diag([*(2 * scale), 1.0])  # twice the size, for smooth edges
-    crop[:2, 2] = -2 * scale * low - 0.5
-    large = cv2.warpPerspective(sheet, crop @ view, (2 * width, 2 * WORD_HEIGHT))
-    word, scene = cv2.split(cv2.resize(large, (width, WORD_HEIGHT), interpolation=cv2.INTER_AREA))
-    return Placed(word, scene, ((seen - low) * scale).astype(np.float32))
+    finer = 2 if scale.min() < 0.6 or not wildness else 1  # shrinking by much needs more samples
+    crop = np.diag([*(finer * scale), 1.0])
+    crop[:2, 2] = -finer * scale * low - 0.5
+    large = cv2.warpPerspective(sheet, crop @ view, (finer * width, finer * WORD_HEIGHT))
+    planes = cv2.split(cv2.resize(large, (width, WORD_HEIGHT), interpolation=cv2.INTER_AREA))
+    return Placed(planes[0], planes[-1], ((seen - low) * scale).astype(np.float32))

@@ -1,7 +1,6 @@
 """Batches of checked codes, in memory or written to a folder."""
 
 import json
-import os
 import re
 import secrets
 from collections import deque
@@ -20,7 +19,7 @@ from dataset_utils.sheets import GAP, contact_sheet
 from inference.code_formats import FileFormat, PrintSize
 from inference.code_maker import CheckedCode, CodeMaker, UnscannableError
 from inference.code_styles import Painter, Style, StyleSource
-from inference.console import load_framework
+from inference.console import cores, load_framework
 from inference.messages import Message, read_messages, vcard_message, wifi_message
 from inference.output_folder import OutputFolder
 from models.model_files import read_card
@@ -182,8 +181,7 @@ class _Batch:
     def _futures(self, painter: Painter) -> Iterator[Future[Delivery]]:
         """The work in order, started only a little ahead of whoever takes it."""
         decoders.installed()  # before the threads, so that a missing one is reported once
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        workers = max(1, min(cores, MAX_WORKERS, PIXELS_IN_FLIGHT // self._largest_px**2))
+        workers = max(1, min(cores(), MAX_WORKERS, PIXELS_IN_FLIGHT // self._largest_px**2))
         pending: deque[Future[Delivery]] = deque()
         pool = ThreadPoolExecutor(workers)
         try:

@@ -50,6 +50,16 @@ def within(least: float, most: float, kind: type = float) -> Callable[[str], Any
 seed_number = within(0, 2**53, int)
 
 
+def one_thread_a_call() -> None:
+    """For jobs that keep each core busy with a picture of its own. Call it before the libraries load."""
+    for name in ("TF_NUM_INTRAOP_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @cache
 def load_framework() -> None:
     """Import Keras. TensorFlow's first notices ignore its log level, so they show only if it fails."""

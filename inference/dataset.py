@@ -19,6 +19,7 @@ from tqdm import tqdm
 from config import InputError
 from dataset_utils.labels import read_words
 from dataset_utils.sheets import contact_sheet
+from inference.console import cores
 from inference.dataset_formats import IMAGES, LABELS, format_writers, write_format
 from inference.dataset_plan import DatasetPlan, shard_indices
 from inference.dataset_record import (
@@ -36,7 +37,7 @@ from inference.dataset_record import (
 from inference.output_folder import OutputFolder
 
 BATCH_SIZE = 512
-THREADS = 2  # one batch's Python overlaps the other's TensorFlow
+THREADS = min(cores() + 1, 6)  # more would only queue for the interpreter's lock
 JPEG_QUALITY = 92
 PREVIEW_PICTURES = 120
 

@@ -34,9 +34,9 @@ if TYPE_CHECKING:
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
 UNREAD_TRY = 3  # handed over where the reader cannot judge
 SCENE_TRIES = 24
-SCENE_PLAINNESS = 0.7
+SCENE_PLAINNESS = 0.85
 MAX_STYLE_PICTURES = 5000
-SCENE_WILDNESS, SCENE_HARSHNESS = 1.0, 0.3
+SCENE_WILDNESS, SCENE_HARSHNESS = 0.6, 0.1
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ def ink_stands_out(picture: np.ndarray, mask: np.ndarray) -> bool:
 
     Each separate mark must show too: a word that has lost an accent or a full stop has a wrong label.
     """
-    near = np.flatnonzero(cv2.dilate(mask, np.ones((len(mask) // 6 | 1,) * 2, np.uint8)))
+    near = np.flatnonzero(cv2.dilate(mask, np.ones((len(mask) // 6 | 1,) * 2, np.uint8)) > 0)[::2]
     ink = mask.ravel()[near].astype(np.float32)
     if not len(near) or not np.ptp(ink):
         return False
@@ -30,8 +30,9 @@ def ink_stands_out(picture: np.ndarray, mask: np.ndarray) -> bool:
     seen = pixels @ (slope / (slope @ slope))  # on the mask's scale
     seen += ink.mean() - seen.mean()
     marks = cv2.connectedComponents(cv2.threshold(mask, int(ink.max()) // 4, 1, cv2.THRESH_BINARY)[1])[1]
-    areas, wanted, shown = (np.bincount(marks.ravel()[near], weights)[1:] for weights in (None, ink, seen))
-    lost = (shown < LEAST_MARK * wanted) & (areas >= len(mask) ** 2 / 400)
+    marks = marks.take(near).astype(np.intp)
+    areas, wanted, shown = (np.bincount(marks, weights)[1:] for weights in (None, ink, seen))
+    lost = (shown < LEAST_MARK * wanted) & (areas >= len(mask) ** 2 / 800)
     return bool(cover.std() >= LEAST_AGREEMENT * seen.std() and not lost.any())
 
 

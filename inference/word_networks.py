@@ -1,6 +1,5 @@
 """The trained pen and word painter, from arrays to arrays. Importing this loads TensorFlow."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,7 +58,6 @@ class WordNetworks:
         self._paint = compiled(paint, (2,), (), (2,))
         self._encode = compiled(encode)
         self._glyphs: dict[tuple[int, bytes], Glyph] = {}
-        self._glyph_lock = threading.Lock()
 
     def draw_glyphs(self, characters: np.ndarray, typefaces: np.ndarray) -> Glyph:
         """Squares and metrics for places in the alphabet, each in its own typeface."""
@@ -67,15 +65,18 @@ class WordNetworks:
 
     def glyphs(self, wanted: Sequence[tuple[int, bytes]]) -> list[Glyph]:
         """As `draw_glyphs`, with typefaces as bytes. A glyph is drawn once and then remembered."""
-        with self._glyph_lock:
+        found = {key: self._glyphs.get(key) for key in wanted}
+        if missing := [key for key, glyph in found.items() if glyph is None]:
+            characters = np.array([character for character, _ in missing])
+            typefaces = np.stack([np.frombuffer(typeface, np.float32) for _, typeface in missing])
+            drawn = dict(
+                zip(missing, zip(*self.draw_glyphs(characters, typefaces), strict=True), strict=True)
+            )
             if len(self._glyphs) > MAX_CACHED_GLYPHS:
                 self._glyphs.clear()
-            if missing := [key for key in dict.fromkeys(wanted) if key not in self._glyphs]:
-                characters = np.array([character for character, _ in missing])
-                typefaces = np.stack([np.frombuffer(typeface, np.float32) for _, typeface in missing])
-                drawn = zip(*self.draw_glyphs(characters, typefaces), strict=True)
-                self._glyphs.update(zip(missing, drawn, strict=True))
-            return [self._glyphs[key] for key in wanted]
+            self._glyphs |= drawn
+            found |= drawn
+        return [glyph for key in wanted if (glyph := found[key]) is not None]
 
     def paint(
         self,

@@ -11,7 +11,7 @@ COLOURS = 6  # an appearance begins with the ink's and the ground's RGB
 LEAST_CONTRAST = 0.3  # the distance between those two, on the [-1, 1] scale
 # Of the typefaces and appearances, ranked by how well they read, the share that seeds choose from.
 CLEAR_FACES, CLEAR_APPEARANCES = 0.6, 0.2
-SCENE_FACES, SCENE_APPEARANCES = 0.96, 0.75
+SCENE_FACES, SCENE_APPEARANCES = 0.96, 0.9
 MATCHED_FACES = 0.9
 TEXTURE_JITTER = 0.1
 
@@ -65,7 +65,9 @@ class StyleTables:
         self._scene_faces = _best(face_scores, SCENE_FACES)
         # ASTER also reads colour on colour, which people and grey readers find hard.
         brightness = np.abs((self.appearances[:, :3] - self.appearances[:, 3:COLOURS]) @ LUMA)
-        self._clear = np.flatnonzero(_best(scores * np.minimum(brightness, 2 * LEAST_CONTRAST), CLEAR_APPEARANCES))
+        self._clear = np.flatnonzero(
+            _best(scores * np.minimum(brightness, 2 * LEAST_CONTRAST), CLEAR_APPEARANCES)
+        )
         self._scene = np.flatnonzero(_best(scores, SCENE_APPEARANCES))
 
     @property
