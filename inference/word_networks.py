@@ -10,13 +10,13 @@ from keras import ops
 from config import WORD_HEIGHT, WordsConfig
 from dataset_utils.crops import frame, to_word_height, two_colours
 from models.compiled import compiled, in_chunks
-from models.generators import WordModel, ink_cover
+from models.generators import WordModel, ink_cover, mix_channels
 from models.layers import Tensor, freeze, to_bytes, to_signed
 from models.model_files import Card
 from models.precision import best_precision
 from models.weights import set_weights
 
-GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 4, 16
+GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 8, 16
 WIDTH_STEP = 32
 STRAY_COVER = 0.15  # how far the ground may go towards the ink's colour
 MAX_CACHED_GLYPHS = 80_000  # 200 MB, and room for ASCII in every shipped typeface
@@ -30,7 +30,7 @@ def without_stray_ink(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tenso
     for window in ((5, 1), (1, 5)):
         near = ops.average_pool(near, window, 1, "same")
     excess = ops.relu(ink_cover(pictures, colours) - STRAY_COVER - 4 * near)
-    return pictures - 0.85 * excess * (colours[:, :3] - colours[:, 3:])[:, None, None]
+    return pictures - mix_channels(excess, 0.85 * (colours[:, None, :3] - colours[:, None, 3:]))
 
 
 class WordNetworks:

@@ -14,9 +14,16 @@ from models.style_encoder import StyleEncoder
 
 def ink_cover(pictures: Tensor, colours: Tensor) -> Tensor:
     """How far each pixel lies from the ground's colour towards the ink's: [batch, height, width, 1]."""
-    contrast = (colours[:, :3] - colours[:, 3:])[:, None, None]
-    cover = ops.sum((pictures - colours[:, None, None, 3:]) * contrast, -1, keepdims=True)
-    return cover / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
+    contrast = colours[:, :3] - colours[:, 3:]
+    axis = contrast / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
+    return mix_channels(pictures, axis[..., None]) - ops.sum(colours[:, 3:] * axis, -1)[:, None, None, None]
+
+
+def mix_channels(pictures: Tensor, matrices: Tensor) -> Tensor:
+    """Each picture's pixels times its own matrix. On a CPU this beats broadcasting over three channels."""
+    batch, height, width, channels = ops.shape(pictures)
+    mixed = ops.matmul(ops.reshape(pictures, (batch, height * width, channels)), matrices)
+    return ops.reshape(mixed, (batch, height, width, matrices.shape[-1]))
 
 
 class WordModel(Network):
@@ -51,11 +58,16 @@ class WordModel(Network):
 
     def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
         """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right."""
-        ink, ground = appearances[:, None, None, :3], appearances[:, None, None, 3:6]
+        ink, ground = appearances[:, None, :3], appearances[:, None, 3:6]
         w = self.painter.latent_encoder(ops.concatenate([2 * appearances[:, :6], appearances[:, 6:]], -1))
         offsets = self.painter(2 * masks, w, noise, precision=precision)
-        cover = masks * ops.sigmoid(self.sharpness(w) + 1)[:, None, None] + offsets[..., 3:]
-        return ground + (ink - ground) * cover + 0.25 * offsets[..., :3]
+        # Three channels offset the colour, and the fourth, like the mask itself, adds ink.
+        shades = ops.concatenate([0.25 * ops.eye(3) + 0 * ink, ink - ground], 1)
+        sharp = ops.sigmoid(self.sharpness(w) + 1)[..., None] * (ink - ground)
+        rows = ops.reshape(
+            mix_channels(offsets, shades) + mix_channels(masks, sharp), (*ops.shape(masks)[:2], -1)
+        )
+        return ops.reshape(rows + ops.tile(ground, (1, 1, ops.shape(masks)[2])), (*ops.shape(masks)[:3], 3))
 
 
 class QrModel(Network):
