@@ -16,6 +16,7 @@ PALETTE_BANDS = 5
 LUMA_DEVIATION = 64.0
 CANDIDATES = 4  # windows scored for each swatch kept
 CROWDING = 0.9
+FEW_PICTURES = 30  # in a smaller folder every picture was chosen, and gets nearly an even share
 MAX_PICTURES = 2000
 
 
@@ -100,7 +101,8 @@ def cut_swatches(paths: Sequence[Path], count: int, reach: float = 1.0, recolour
         scores = list(pool.map(lambda index: _suitability(window(index)), range(rounds * len(pictures))))
         merits = np.log(np.reshape(scores, (rounds, -1)) + 1e-6)
         # A picture's later windows count for less, or a few busy pictures would fill the whole look.
-        merits -= CROWDING * np.argsort(np.argsort(-merits, 0), 0) / rounds
+        crowding = CROWDING * max(1, FEW_PICTURES / len(pictures))
+        merits -= crowding * np.argsort(np.argsort(-merits, 0), 0) / rounds
         best = rng.permutation(np.argsort(-merits, None)[:count])
         swatches = pool.map(lambda index: toned(window(index)), best)
         return np.stack(

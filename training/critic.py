@@ -37,7 +37,7 @@ class Critic(Layer):
         channels = self._backbone.channels if self._backbone else []
         self.discriminator = FeatureDiscriminator(channels, settings.head_channels, condition)
         self.learner = Learner([self.discriminator], settings.learning_rate, replicas)
-        self.content_weight = self.state(0.3)
+        self.content_weight = self.state(0.05)  # near where it settles, so that adapting starts gently
         self.settings, self.precision = settings, precision
 
     def viewer(self, real: Tensor) -> Callable[[Tensor], list[Tensor]]:
