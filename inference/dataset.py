@@ -37,7 +37,7 @@ from inference.dataset_record import (
 from inference.output_folder import OutputFolder
 
 BATCH_SIZE = 1024
-THREADS = min(cores() + 1, 6)  # more would only queue for the interpreter's lock
+THREADS = min(cores() + 1, 4)  # more would only queue for the interpreter's lock
 JPEG_QUALITY = 92
 PREVIEW_PICTURES = 120
 

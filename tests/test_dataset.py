@@ -128,7 +128,7 @@ def test_a_killed_run_resumes_to_the_same_files(tmp_path, fatal_file):
 import os, pathlib, sys
 sys.path.append("tests")
 import test_dataset
-test_dataset.dataset.BATCH_SIZE = 4
+test_dataset.dataset.BATCH_SIZE, test_dataset.dataset.THREADS = 4, 2
 replace, kill = pathlib.Path.replace, lambda: os.kill(os.getpid(), 9)
 pathlib.Path.replace = lambda old, new: kill() if new.name == {fatal_file!r} else replace(old, new)
 test_dataset.make(pathlib.Path(sys.argv[1]), seed=5, **{flags!r})
