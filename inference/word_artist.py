@@ -105,6 +105,7 @@ class WordArtist:
         paths = find_pictures(style_image) if style_image else []
         paths = paths[:: len(paths) // MAX_STYLE_PICTURES + 1]
         self._photographs = [to_word_height(read_picture(path)) for path in paths]
+        self._recolours = model is None  # a user's own model keeps the colours of their photographs
         self._loading = threading.RLock()
 
     @cached_property
@@ -173,7 +174,7 @@ class WordArtist:
             # Softened: a typeface guessed from a few letters is uncertain, and variety teaches more.
             face = self.tables.face_for(text, rng, logits[chosen] / 2)
             return self.tables.of_face(face, with_contrast(appearances[chosen]))
-        return self._style or self.tables.scene(text, rng, self.psi)
+        return self._style or self.tables.scene(text, rng, self.psi, self._recolours)
 
     def inks(
         self,

@@ -92,10 +92,10 @@ class StyleTables:
         appearance = with_contrast(self._appearance(self._clear, rng, psi), 2 * LEAST_CONTRAST)
         return self.of_face(self._clear_faces[rng.integers(len(self._clear_faces))], appearance)
 
-    def scene(self, text: str, rng: np.random.Generator, psi: float) -> WordStyle:
+    def scene(self, text: str, rng: np.random.Generator, psi: float, recolour: bool) -> WordStyle:
         """Any style that the streets might show `text` in, hard ones included."""
         appearance = self._appearance(self._scene, rng, psi)
-        if rng.random() < 0.5:  # a few thousand photographs hold few colour pairs
+        if recolour and rng.random() < 0.5:  # a few thousand photographs hold few colour pairs
             colours = appearance[:COLOURS].reshape(2, 3)[:, rng.permutation(3)]
             appearance[:COLOURS] = (colours[::-1] if rng.random() < 0.3 else colours).ravel()
         return self.of_face(self.face_for(text, rng), with_contrast(appearance))
