@@ -1,12 +1,9 @@
 """Which framework Keras runs on. Training also works on JAX; everything else is TensorFlow's."""
 
+from importlib import import_module
+
 import keras
 
 ON_JAX = keras.backend.backend() == "jax"
-
-if ON_JAX:
-    from jax import ensure_compile_time_eval as outside_tracing
-else:
-    from tensorflow import init_scope as outside_tracing
-
-__all__ = ["ON_JAX", "outside_tracing"]
+framework = import_module("jax" if ON_JAX else "tensorflow")
+outside_tracing = framework.ensure_compile_time_eval if ON_JAX else framework.init_scope

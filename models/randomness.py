@@ -3,13 +3,10 @@
 import numpy as np
 from keras import ops
 
-from models.backend import ON_JAX
+from models.backend import ON_JAX, framework
 from models.layers import Tensor
 
-if ON_JAX:
-    from jax import random
-else:
-    from tensorflow import random
+random = framework.random
 
 
 class Randomness:
