@@ -59,6 +59,12 @@ def _sizes(content: object) -> Iterator[float]:
         yield content
 
 
+def _least_bytes(model: Architecture) -> int:
+    """Well under what the generator's convolutions take."""
+    networks = filter(None, (getattr(model, name, None) for name in ("pen", "painter")))
+    return sum(2 * level.convs * level.channels**2 for one in networks for level in one.synthesis.levels)
+
+
 def read_card(model: Path | None, task: str) -> Card:
     folder = model_folder(model, task)
     for name in (CARD, WEIGHTS):
@@ -74,13 +80,16 @@ def read_card(model: Path | None, task: str) -> Card:
     validated(ARCHITECTURES[task], content["model"], str(folder / CARD))  # alone, for a precise message
     if not all(0 <= size <= MAX_DIMENSION for size in _sizes(content["model"])):
         raise InputError(f"{folder / CARD} has a size that is negative or over the limit of {MAX_DIMENSION}")
-    return validated(Card, content, str(folder / CARD))
+    card, stored = validated(Card, content, str(folder / CARD)), (folder / WEIGHTS).stat().st_size
+    if stored > MAX_WEIGHT_BYTES:
+        raise InputError(f"{folder / WEIGHTS} is over the limit of {MAX_WEIGHT_BYTES >> 30} GB for a model")
+    if _least_bytes(card.model) > stored:  # before memory is taken for networks that cannot be there
+        raise InputError(f"{folder / WEIGHTS} is damaged or does not match {CARD}: it is too small")
+    return card
 
 
 def read_weights(model: Path | None, task: str) -> dict[str, np.ndarray]:
     path = model_folder(model, task) / WEIGHTS
-    if path.stat().st_size > MAX_WEIGHT_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_WEIGHT_BYTES // 2**30} GB for a model")
     try:
         weights = {name: array.astype(np.float32) for name, array in load_file(path).items()}
     except (SafetensorError, TypeError) as error:
