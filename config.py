@@ -127,8 +127,15 @@ class OcrConfig:
     task: Literal["ocr"] = "ocr"
 
 
-Architecture = WordsConfig | QrConfig | OcrConfig
-ARCHITECTURES: dict[str, type] = {"words": WordsConfig, "qr": QrConfig, "ocr": OcrConfig}
+@dataclass(frozen=True)
+class InkConfig:
+    input_size: tuple[int, int]
+    channels: tuple[int, ...]
+    task: Literal["ink"] = "ink"
+
+
+Architecture = WordsConfig | QrConfig | OcrConfig | InkConfig
+ARCHITECTURES: dict[str, type] = {"words": WordsConfig, "qr": QrConfig, "ocr": OcrConfig, "ink": InkConfig}
 
 
 @dataclass(frozen=True)
@@ -259,6 +266,8 @@ def narrowed(model: Architecture, divisor: int) -> Architecture:
         latent = replace(network.latent, w_dim=less(network.latent.w_dim))
         return replace(network, synthesis=replace(network.synthesis, levels=levels), latent=latent, **changes)
 
+    if isinstance(model, InkConfig):
+        return replace(model, channels=tuple(map(less, model.channels)))
     if isinstance(model, OcrConfig):
         return replace(
             model,
@@ -293,6 +302,7 @@ _PAPER_OCR = OcrConfig(
     256,
     256,
 )
+_COMPACT_INK = InkConfig((32, 96), (32, 64, 96))
 _TINY = TrainingConfig(
     4, 2, 0.004, precision="float32", log_every=1, backbone="none", head_channels=8, glyph_batch=8,
     ocr_weight=0.0, crop_modules=8, swatches=4,
@@ -303,6 +313,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "words": Config(_COMPACT_WORDS, TrainingConfig(20_000, 8, 0.004, content_target=0.008)),
         "qr": Config(_COMPACT_QR, TrainingConfig(20_000, 4, 0.004)),
         "ocr": Config(_COMPACT_OCR, TrainingConfig(40_000, 64, 0.02)),
+        "ink": Config(_COMPACT_INK, TrainingConfig(12_000, 32, 0.02)),
     },
     "paper": {
         "words": Config(
@@ -320,6 +331,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "words": Config(narrowed(replace(_COMPACT_WORDS, alphabet=ASCII), 32), _TINY),
         "qr": Config(narrowed(_COMPACT_QR, 32), _TINY),
         "ocr": Config(narrowed(_COMPACT_OCR, 32), _TINY),
+        "ink": Config(narrowed(_COMPACT_INK, 32), _TINY),
     },
 }
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from config import PRESETS, TEXT_BOXES, Config, InputError, to_json, with_settings
+from config import ARCHITECTURES, PRESETS, TEXT_BOXES, Config, InputError, to_json, with_settings
 from inference.console import Parser, load_framework, positive, run_command
 
 ADAPTING_RATE = 0.5  # of the preset's learning rate, with --init
@@ -16,7 +16,7 @@ ADAPTING_RATE = 0.5  # of the preset's learning rate, with --init
 
 def parser() -> argparse.ArgumentParser:
     flags = Parser(description="Train a model. The same command resumes it.")
-    flags.add_argument("--task", choices=("words", "qr", "ocr"), default="words")
+    flags.add_argument("--task", choices=tuple(ARCHITECTURES), default="words")
     flags.add_argument("--preset", choices=tuple(PRESETS), default="compact")
     flags.add_argument(
         "--data",
@@ -49,7 +49,10 @@ def _data(options: argparse.Namespace) -> list[Path]:
     folders = options.data
     if options.task == "qr" and not folders:
         raise InputError("--task qr needs --data, with one folder of pictures for each look")
-    if not folders and (TEXT_BOXES / "labels.tsv").is_file():
+    if options.task == "ink":
+        if folders:
+            raise InputError("--task ink takes no --data: it learns from rendered words, whose ink is known")
+    elif not folders and (TEXT_BOXES / "labels.tsv").is_file():
         folders = [TEXT_BOXES]
     for folder in folders:
         (find_pictures if options.task == "qr" else read_labelled)(folder)
@@ -64,6 +67,8 @@ def train(arguments: Sequence[str]) -> None:
     from training.experiment import Checkpoint, Experiment, Recipe
 
     experiment = Experiment(options.experiment or f"{options.task}-{options.preset}")
+    if options.task not in PRESETS[options.preset]:
+        raise InputError(f"--preset {options.preset} has no --task {options.task}")
     config = PRESETS[options.preset][options.task]
     card, weights = None, {}
     if options.init:

@@ -1,6 +1,6 @@
 """How well the projector finds a crop's style: `python -m benchmarks.projection FOLDER... --output_dir DIR`.
 
-It writes new words in the found styles, for `outside_reader.py`, and a sheet on which to check polarity.
+It writes new words in the found styles, for `outside_reader.py`, and a sheet of crops, fits and new words.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from dataset_utils.labels import read_labelled
-from dataset_utils.pictures import encoded, read_picture
+from dataset_utils.pictures import LUMA, encoded, read_picture
 from dataset_utils.sheets import contact_sheet
 from dataset_utils.texts import dictionary
 from inference.console import load_framework
@@ -20,6 +20,7 @@ from inference.output_folder import OutputFolder
 from inference.word_artist import WordArtist
 
 NEW_WORDS = 3
+POLARITIES = Path(__file__).with_name("polarity.tsv")  # model-labelled: is the ink light or dark?
 
 
 def psnr_gain(picture: np.ndarray, target: np.ndarray) -> float:
@@ -41,15 +42,20 @@ def main() -> None:
     rows = [row for folder in arguments.folders for row in read_labelled(folder)]
     rows = [(path, text) for path, text in rows if sum(map(str.isalpha, text)) >= 5 and artist.can_draw(text)]
     words = [word for word in dictionary() if 4 < len(word) < 9]
-    gains, seconds, tiles = [], [], []
+    known = dict(line.split("\t") for line in POLARITIES.read_text(encoding="utf-8").splitlines())
+    gains, seconds, tiles, polarities = [], [], [], {}
     with OutputFolder(arguments.output_dir) as folder:
         for number, index in enumerate(rng.permutation(len(rows))[: arguments.count]):
             picture, start = read_picture(rows[index][0]), time.perf_counter()
             (result,) = deque(projector.project(picture, rows[index][1]), 1)
             seconds.append(time.perf_counter() - start)
-            gains.append(psnr_gain(result.picture, picture))
+            gains.append(psnr_gain(result.picture, projector.upright(picture, rows[index][1])))
+            style = artist.tables.of_vector(result.style)
+            if label := known.get(crop := "/".join(rows[index][0].parts[-3:])):
+                light = (style.appearance[:3] - style.appearance[3:6]) @ LUMA > 0
+                polarities[f"{number} ({crop})"] = label == ("light" if light else "dark")
             texts = [words[place].title() for place in rng.integers(len(words), size=NEW_WORDS)]
-            drawn = artist.draw_unchecked(texts, [number] * NEW_WORDS, artist.tables.of_vector(result.style))
+            drawn = artist.draw_unchecked(texts, [number] * NEW_WORDS, style)
             for text, new in zip(texts, drawn, strict=True):
                 name = folder.claim(f"{number}_{text}", ".png")
                 folder.write(name, encoded(new, "PNG"))
@@ -57,6 +63,10 @@ def main() -> None:
             tiles.append(np.vstack([cv2.resize(x, (150, 44)) for x in (picture, result.picture, drawn[0])]))
         folder.write(folder.claim("sheet", ".png"), encoded(contact_sheet(tiles, 1560), "PNG"))
     print(f"Median PSNR gain: {np.median(gains):.1f} dB")
+    wrong = [crop for crop, right in polarities.items() if not right]
+    print(
+        f"Right polarity: {len(polarities) - len(wrong)} of {len(polarities)} labelled crops; wrong: {wrong}"
+    )
     print(f"Seconds for a crop: median {np.median(seconds):.1f}, most {max(seconds):.1f}")
 
 

@@ -6,13 +6,19 @@ import numpy as np
 from dataset_utils.pictures import LUMA
 
 
-def _colour(rng: np.random.Generator) -> np.ndarray:
+def random_colour(rng: np.random.Generator) -> np.ndarray:
     grey = 255 * rng.beta(0.8, 0.8)
     return np.clip(grey + rng.normal(size=3) * rng.choice([6, 30, 80]), 0, 255).astype(np.float32)
 
 
 def _filled(shape: tuple[int, ...], colour: np.ndarray) -> np.ndarray:
     return np.tile(colour.astype(np.uint8), shape).reshape(*shape, 3)
+
+
+def tinted(picture: np.ndarray, cover: np.ndarray, colour: np.ndarray) -> np.ndarray:
+    """The picture under a layer of `colour`, as opaque as `cover` says from 0 to 255."""
+    share = cover * np.float32(1 / 255)
+    return cv2.blendLinear(_filled(cover.shape, colour), picture, share, 1 - share)
 
 
 def _clouds(height: int, width: int, cell: float, rng: np.random.Generator) -> np.ndarray:
@@ -23,24 +29,23 @@ def _clouds(height: int, width: int, cell: float, rng: np.random.Generator) -> n
 
 def colour_plainly(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """An RGB picture of the mask, with no network: two colours, an outline or a shadow, and mottling."""
-    ground, ink = _colour(rng), _colour(rng)
+    ground, ink = random_colour(rng), random_colour(rng)
     while (contrast := float(abs((ink - ground) @ LUMA))) < 28:
-        ink = _colour(rng)
+        ink = random_colour(rng)
     layers = [(mask, ink)]
     effect = rng.random()
     if effect < 0.12:
         rim = cv2.dilate(mask, np.ones((int(rng.choice([3, 5])),) * 2, np.uint8))
-        layers = [(rim, _colour(rng)), (mask, ink)] if effect < 0.1 else [(rim - mask, ink)]
+        layers = [(rim, random_colour(rng)), (mask, ink)] if effect < 0.1 else [(rim - mask, ink)]
     elif effect < 0.24:
-        layers.insert(0, (np.roll(mask, tuple(rng.integers(-3, 4, 2)), (0, 1)), _colour(rng)))
+        layers.insert(0, (np.roll(mask, tuple(rng.integers(-3, 4, 2)), (0, 1)), random_colour(rng)))
     mottling = sum(
         _clouds(len(mask), mask.shape[1], cell, rng) * float(contrast * strength * rng.random() ** 2)
         for cell, strength in ((60, 0.3), (rng.uniform(2, 14), 0.2))
     )
     picture = _filled(mask.shape, ground)
     for cover, colour in layers:
-        share = cover * np.float32(1 / 255)
-        picture = cv2.blendLinear(_filled(mask.shape, colour), picture, share, 1 - share)
+        picture = tinted(picture, cover, colour)
     return cv2.add(picture, np.asarray(mottling), dtype=cv2.CV_8U)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from config import ASCII, InputError, OcrConfig
 from dataset_utils.atlas import Atlas
 from dataset_utils.camera import colour_plainly, compress, letter_height, photograph
-from dataset_utils.crops import fills_frame, frame, resized, to_word_height, two_colours
+from dataset_utils.crops import fills_frame, frame, resized, to_word_height
 from dataset_utils.geometry import Placed, place, tracking
 from dataset_utils.labels import read_labelled
 from dataset_utils.pictures import read_picture
@@ -84,12 +84,16 @@ def glyph_batch(atlas: Atlas, rng: np.random.Generator, size: int) -> Batch:
 class PainterBatches:
     """Masks of random words, each with a photograph whose appearance it should take."""
 
-    def __init__(self, atlas: Atlas, crops: Sequence[Crop], reader: OcrConfig | None) -> None:
-        wide = [
-            crop for crop in crops if crop.picture.shape[1] >= len(crop.picture)
-        ]  # the rest run downwards
+    def __init__(
+        self,
+        atlas: Atlas,
+        crops: Sequence[Crop],
+        colours: Callable[[list[np.ndarray]], np.ndarray],
+        reader: OcrConfig | None,
+    ) -> None:
+        wide = [crop for crop in crops if crop.picture.shape[1] >= len(crop.picture)]  # the rest run down
         self.pictures = [crop.picture for crop in wide or crops]
-        self.colours = np.stack([two_colours(picture) for picture in self.pictures])
+        self.colours = colours(self.pictures)
         self.atlas, self.reader = atlas, reader
 
     def with_atlas(self, atlas: Atlas) -> "PainterBatches":

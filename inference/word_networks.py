@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from keras import ops
 
 from config import WORD_HEIGHT, WordsConfig
-from dataset_utils.crops import frame, to_word_height, two_colours
+from dataset_utils.crops import frame, to_word_height
 from models.compiled import compiled, in_chunks
 from models.generators import WordModel, ink_cover, mix_channels
+from models.ink_finder import InkFinder
 from models.layers import Tensor, freeze, to_bytes, to_signed
 from models.model_files import Card
 from models.precision import best_precision
@@ -59,6 +61,10 @@ class WordNetworks:
         self._encode = compiled(encode)
         self._glyphs: dict[tuple[int, bytes], Glyph] = {}
 
+    @cached_property
+    def ink_finder(self) -> InkFinder:
+        return InkFinder()
+
     def draw_glyphs(self, characters: np.ndarray, typefaces: np.ndarray) -> Glyph:
         """Squares and metrics for places in the alphabet, each in its own typeface."""
         return in_chunks(self._draw, GLYPH_CHUNK, characters.astype(np.int32), typefaces)
@@ -102,13 +108,8 @@ class WordNetworks:
                 pictures[index] = np.ascontiguousarray(picture[:, : masks[index].shape[1]])
         return [pictures[index] for index in range(len(masks))]
 
-    def encode(
-        self, pictures: Sequence[np.ndarray], colours: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def encode(self, pictures: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Each photographed word's typeface logits and appearance."""
         pictures = [to_word_height(picture) for picture in pictures]
-        if colours is None:
-            colours = np.stack([two_colours(picture) for picture in pictures])
-        return in_chunks(
-            self._encode, STYLE_CHUNK, np.stack([frame(picture) for picture in pictures]), colours
-        )
+        frames = np.stack([frame(picture) for picture in pictures])
+        return in_chunks(self._encode, STYLE_CHUNK, frames, self.ink_finder.colours(pictures))

@@ -1,37 +1,46 @@
-"""Where a known word lies in a photograph, and which typeface and polarity fit it best."""
+"""Where a known word lies in a photograph, and which typeface fits it best."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
 
-from dataset_utils.crops import ink_region
 from dataset_utils.glyphs import Ink
 
 HEIGHT = 32  # fitting works on pictures this high
 MARGIN = 12  # pixels around the ink, at that size
 TRACKINGS = (0.0, 0.12, 0.3)
 FINALISTS = 10
+LEAST_BEND = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     face: int
     tracking: float
-    view: np.ndarray  # a homography from the photograph's unit square to the ink's
-    sign: float  # +1 if the ink is where `tone` is high
+    bend: float  # see `sag`
+    view: np.ndarray  # a homography from the straightened photograph's unit square to the ink's
     score: float
 
 
-def _tone(picture: np.ndarray) -> np.ndarray:
-    """High on what is probably ink, with uneven light removed."""
-    ink = ink_region(picture)
-    pixels = picture.astype(np.float32)
-    axis = pixels[ink].mean(0) - pixels[~ink].mean(0) if 0 < ink.mean() < 1 else np.ones(3, np.float32)
-    width = max(picture.shape[1] * HEIGHT // len(picture), 8)
-    tone = cv2.resize(pixels @ axis, (width, HEIGHT), interpolation=cv2.INTER_AREA)
-    tone = tone - 0.7 * cv2.blur(tone, (2 * HEIGHT + 1,) * 2, borderType=cv2.BORDER_REFLECT)
+def sag(across: np.ndarray) -> np.ndarray:
+    """How far a line with a bend of 1 lies below its middle height, in the photograph's unit square."""
+    return 4 * (across - 0.5) ** 2 - 0.5
+
+
+def _bends(cover: np.ndarray) -> list[float]:
+    """Straight, and curved if the ink suggests it."""
+    rows, columns = (np.indices(cover.shape).reshape(2, -1) + 0.5) / np.array(cover.shape)[:, None]
+    bend = float(np.polyfit(columns, rows, 2, w=cover.ravel() + 1e-3)[0] / 4)
+    return [0.0, bend, 1.4 * bend] if abs(bend) > LEAST_BEND else [0.0]
+
+
+def _tone(cover: np.ndarray, bend: float) -> np.ndarray:
+    """The ink, straightened and standardised."""
+    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in cover.shape[::-1]))
+    tone = cv2.remap(cover, columns, rows + bend * HEIGHT * sag(columns / cover.shape[1]), cv2.INTER_LINEAR)
     return (tone - tone.mean()) / (tone.std() + 1e-6)
 
 
@@ -70,14 +79,14 @@ class _Stencil:
         warped = self.over(view)
         return float((warped * self.tone).mean() / (warped.std() + 1e-6))
 
-    def refined(self, view: np.ndarray, sign: float) -> np.ndarray:
+    def refined(self, view: np.ndarray) -> np.ndarray:
         """Coarse, then fine. A step that fails or fits worse is dropped."""
         limits = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3)
         for blur, rows, motion in ((7, 2, cv2.MOTION_AFFINE), (3, 3, cv2.MOTION_HOMOGRAPHY)):
             warp = self._warp(view)
             try:
                 warp[:rows] = cv2.findTransformECC(
-                    sign * self.tone,
+                    self.tone,
                     self.pixels,
                     warp[:rows].copy(),
                     motion,
@@ -89,7 +98,7 @@ class _Stencil:
                 continue
             warp[2] = warp[2] if rows == 3 else (0, 0, 1)
             moved = np.linalg.inv(self.to_own) @ warp @ self.to_tone
-            if _is_plausible(moved) and sign * self.score(moved) > sign * self.score(view):
+            if _is_plausible(moved) and self.score(moved) > self.score(view):
                 view = moved
         return view
 
@@ -114,44 +123,36 @@ def _first_views() -> list[np.ndarray]:
 
 
 def align(
-    picture: np.ndarray, inks: Callable[[Sequence[int], float], list[Ink]], face_logits: np.ndarray
+    cover: np.ndarray, inks: Callable[[Sequence[int], float], list[Ink]], face_logits: np.ndarray
 ) -> Fit:
-    """`inks` sets the word in some typefaces. `face_logits` is the encoder's guess; -inf rules one out."""
-    tone = _tone(picture)
+    """`cover` is the photograph's ink, and `inks` sets the word in some typefaces.
+
+    `face_logits` is the encoder's guess; -inf rules a typeface out.
+    """
+    width = max(cover.shape[1] * HEIGHT // len(cover), 8)
+    cover = cv2.resize(cover, (width, HEIGHT), interpolation=cv2.INTER_AREA)
+    tones = {bend: _tone(cover, bend) for bend in _bends(cover)}
     ranked = [int(face) for face in np.argsort(-face_logits) if np.isfinite(face_logits[face])]
 
-    def fitted(face: int, tracking: float, stencil: _Stencil, view: np.ndarray, sign: float) -> Fit:
-        view = stencil.refined(view, sign)
-        return Fit(face, tracking, view, sign, sign * stencil.score(view))
+    def fitted(face: int, tracking: float, bend: float, stencil: _Stencil, view: np.ndarray) -> Fit:
+        view = stencil.refined(view)
+        return Fit(face, tracking, bend, view, stencil.score(view))
 
     starts, views = [], _first_views()
-    for tracking in TRACKINGS:
+    for tracking, bend in product(TRACKINGS, tones):
         for face, ink in zip(ranked[:2], inks(ranked[:2], tracking), strict=True):
-            stencil = _Stencil(ink, tone)
-            order = np.argsort([stencil.score(view) for view in views])
-            starts += [fitted(face, tracking, stencil, views[index], 1.0) for index in order[-3:]]
-            starts += [fitted(face, tracking, stencil, views[index], -1.0) for index in order[:3]]
-    # Gaps between letters can pass for letters, so the opposite polarity must win clearly.
-    best = max(starts, key=lambda fit: fit.score + 0.03 * fit.sign)
+            stencil = _Stencil(ink, tones[bend])
+            likeliest = sorted(views, key=stencil.score)[-3:]
+            starts += [fitted(face, tracking, bend, stencil, view) for view in likeliest]
+    best = max(starts, key=lambda fit: fit.score)
 
-    stencils = [_Stencil(ink, tone) for ink in inks(ranked, best.tracking)]
-    belief = 0.004 * face_logits if best.sign > 0 else np.zeros_like(face_logits)
-    merits = [
-        best.sign * stencil.score(best.view) + belief[face]
-        for face, stencil in zip(ranked, stencils, strict=True)
-    ]
+    stencils = {
+        face: _Stencil(ink, tones[best.bend])
+        for face, ink in zip(ranked, inks(ranked, best.tracking), strict=True)
+    }
+    belief = 0.004 * face_logits
+    ranked.sort(key=lambda face: stencils[face].score(best.view) + belief[face])
     finalists = [
-        fitted(ranked[i], best.tracking, stencils[i], best.view, best.sign)
-        for i in np.argsort(merits)[-FINALISTS:]
+        fitted(face, best.tracking, best.bend, stencils[face], best.view) for face in ranked[-FINALISTS:]
     ]
     return max(finalists, key=lambda fit: fit.score + belief[fit.face])
-
-
-def fitted_colours(picture: np.ndarray, ink: Ink, fit: Fit) -> np.ndarray:
-    """The mean colours of the ink and of the ground near it, in [-1, 1], by where the word was found."""
-    tone = _tone(picture)
-    cover = cv2.resize(_Stencil(ink, tone).over(fit.view), picture.shape[1::-1])
-    agrees = cv2.resize(fit.sign * tone, picture.shape[1::-1]) > 0
-    parts = ((cover > 0.4 * cover.max()) & agrees, (cover <= 0.4 * cover.max()) & ~agrees)
-    means = [picture[part].mean(0) if part.any() else picture.mean((0, 1)) for part in parts]
-    return (np.concatenate(means) / 127.5 - 1).astype(np.float32)

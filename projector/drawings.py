@@ -1,6 +1,6 @@
 """A word drawn differentiably from parameters that the projector moves."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from keras import ops
@@ -13,7 +13,7 @@ from inference.word_artist import WordArtist
 from inference.word_styles import COLOURS, with_contrast
 from models.layers import Tensor, unit_rms
 from models.pen import Pen
-from projector.alignment import align, fitted_colours
+from projector.alignment import align, sag
 
 Arrays = dict[str, Any]
 GLYPH_STEP = 8  # words are padded to a multiple of this, so that one graph serves many
@@ -23,7 +23,14 @@ class CompactDrawing:
     """Typeface and appearance, and the geometry of this one photograph, which the style does not keep."""
 
     steps, ocr_weight = 60, 0.004
-    rates = {"typeface": 0.02, "colours": 0.015, "texture": 0.05, "view": 0.002, "shifts": 0.012}  # noqa: RUF012
+    rates: ClassVar = {
+        "typeface": 0.02,
+        "colours": 0.015,
+        "texture": 0.05,
+        "view": 0.002,
+        "bend": 0.003,
+        "shifts": 0.012,
+    }
 
     def __init__(self, artist: WordArtist) -> None:
         self.artist, self.networks = artist, artist.networks
@@ -37,10 +44,8 @@ class CompactDrawing:
             styles = [tables.of_face(face, appearance) for face in faces]
             return artist.inks([text] * len(faces), styles, [tracking] * len(faces), faces)
 
-        fit = align(picture, inks, np.where(tables.dependable, logits, -np.inf))
-        colours = fitted_colours(picture, inks([fit.face], fit.tracking)[0], fit)
-        appearance = self.networks.encode([picture], colours[None])[1][0]
-
+        (cover,) = self.networks.ink_finder.covers([picture])
+        fit = align(cover, inks, np.where(tables.dependable, logits, -np.inf))
         style = tables.of_face(fit.face, appearance)
         keys = tables.glyph_keys(text, style)
         squares, metrics = map(np.array, zip(*self.networks.glyphs(keys), strict=True))
@@ -50,9 +55,10 @@ class CompactDrawing:
         width = 128 * int(np.clip(round(picture.shape[1] / len(picture) / 2), 1, 8))
         start = {
             "typeface": np.asarray(unit_rms(style.typeface)),
-            "colours": colours,
+            "colours": appearance[:COLOURS],
             "texture": appearance[COLOURS:],
             "view": np.zeros((3, 3)),
+            "bend": np.array([fit.bend]),
             "shifts": np.zeros((count, 2)),
         }
         fixed = {
@@ -66,6 +72,7 @@ class CompactDrawing:
                 size=self.networks.model.painter.noise_shape(WORD_HEIGHT, width)
             ),
             "first_typeface": start["typeface"],
+            "first_colours": start["colours"],
             "first_texture": start["texture"],
         }
         return start, fixed
@@ -78,7 +85,8 @@ class CompactDrawing:
         typefaces = ops.tile(values["typeface"][None], (count, 1))
         logits, metrics = model.pen.glyphs(fixed["characters"], typefaces, precision)
         centres = np.pad(pixel_centres(height, width), ((0, 0), (0, 1)), constant_values=1).astype(np.float32)
-        seen = ops.matmul(centres, ops.transpose(fixed["view"] + values["view"]))
+        straight = centres - values["bend"] * np.outer(sag(centres[:, 0]), np.array([0, 1, 0], np.float32))
+        seen = ops.matmul(straight, ops.transpose(fixed["view"] + values["view"]))
         places = seen[None, :, :2] / ops.maximum(seen[None, :, 2:], 0.1)
         size = (fixed["boxes"][:, 1] - fixed["boxes"][:, 0]) * ops.exp(
             metrics[:, 2:4] - fixed["metrics"][:, 2:4]
@@ -93,6 +101,12 @@ class CompactDrawing:
             weight * ops.mean(ops.square(values[name] - fixed[f"first_{name}"]))
             for name, weight in (("typeface", 0.3), ("texture", 0.06))
         )
+        # Where the letters fit badly, washing them out or swapping the colours would lower the loss.
+        contrast, first = (
+            colours[:3] - colours[3:] for colours in (values["colours"], fixed["first_colours"])
+        )
+        kept = ops.sum(contrast * first) / (ops.sum(first * first) + 1e-6)
+        straying += 3 * ops.square(ops.relu(0.9 - kept))
         return model(mask, appearance, fixed["noise"][None], precision=precision), straying
 
     def jitter(self, values: Arrays, progress: float, rng: np.random.Generator) -> Arrays:
@@ -107,7 +121,7 @@ class PaperDrawing:
     """As published: one w, from the mean w, with noise on it that fades."""
 
     steps, ocr_weight = 1000, 0.025
-    rates = {"w": 0.1}  # noqa: RUF012
+    rates: ClassVar = {"w": 0.1}
 
     def __init__(self, pen: Pen, alphabet: str, precision: str) -> None:
         self.pen, self.alphabet, self.precision = pen, alphabet, precision

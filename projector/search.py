@@ -76,10 +76,19 @@ class Projector:
 
         self._slopes = compiled(slopes)
 
+    def upright(self, picture: np.ndarray, text: str) -> np.ndarray:
+        """A word that runs up or down a tall crop is turned level."""
+        if len(picture) < 1.2 * picture.shape[1] or len(text) < 3:
+            return picture
+        turned = [np.ascontiguousarray(np.rot90(picture, turns)) for turns in (1, -1)]
+        if not self.reader.can_read(text):
+            return turned[0]
+        return turned[int(self.reader.losses(turned, [text] * 2).argmin())]
+
     def project(self, picture: np.ndarray, text: str, steps: int | None = None) -> Iterator[Progress]:
         """Adam, with each step's result. A text outside the reader's alphabet gets no OCR loss."""
         steps = steps or self.drawing.steps
-        values, fixed = map(_single, self.drawing.start(to_word_height(picture), text))
+        values, fixed = map(_single, self.drawing.start(to_word_height(self.upright(picture, text)), text))
         readable = text if self.reader.can_read(text) else ""
         fixed["tokens"] = to_tokens([readable], self.reader.config, 13 if len(readable) < 13 else 0)
         means, squares = (tree.map_structure(np.zeros_like, values) for _ in range(2))

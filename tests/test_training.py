@@ -173,3 +173,15 @@ def test_the_reader_learns(training_data):
 def test_bad_settings(setting, message):
     with pytest.raises(InputError, match=message):
         with_settings(PRESETS["tiny"]["qr"], [setting])
+
+
+def test_the_ink_finder_learns_from_fonts_alone(training_data):
+    with pytest.raises(InputError, match="takes no --data"):
+        train(tiny_run("ink", training_data))
+    with pytest.raises(InputError, match="paper has no --task ink"):
+        train(["--task", "ink", "--preset", "paper"])
+    train(["--task", "ink", "--preset", "tiny", "--set", f"fonts={training_data / 'fonts'}", "steps=150"])
+    logs = EventAccumulator("experiments/ink-tiny/logs").Reload()
+    losses = [event.value for event in logs.Scalars("ink")]
+    assert np.mean(losses[-20:]) < 0.8 * np.mean(losses[:20])
+    assert read_card(Path("experiments/ink-tiny"), "ink").runs[0].steps == 150

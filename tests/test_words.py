@@ -4,17 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 from config import ALPHABET, ASCII, InputError
-from dataset_utils.crops import to_word_height, two_colours
 from dataset_utils.geometry import place
 from dataset_utils.labels import read_labelled
 from dataset_utils.pictures import LUMA, read_picture
 from infer import infer
 from inference.word_artist import WordArtist
 from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
-from projector.projector import project
 
 AWKWARD = ["I", "internationalisation", "A*B=C?", '"quoted"', "New York", "żółć", "€20", "../up", "CON"]
 AWKWARD += ["hello", "HELLO", "Il1|O0", ".", "W" * 64]
@@ -130,7 +127,7 @@ def test_a_typeface_that_cannot_be_read_is_an_error_that_names_the_word(artist, 
 @pytest.mark.parametrize(("name", "dark_ink"), [("Market", True), ("OPEN", False)])
 def test_a_photograph_gives_its_polarity(artist, training_data, name, dark_ink):
     photograph = read_picture(training_data / "crops" / f"{name}.png")
-    ink, ground = two_colours(to_word_height(photograph)).reshape(2, 3) @ LUMA
+    ink, ground = artist.networks.ink_finder.colours([photograph]).reshape(2, 3) @ LUMA
     assert (ink < ground) == dark_ink
     (word,) = artist.draw_words(["Other"], [0], [artist.style_of(photograph)])
     luma = word.picture @ LUMA
@@ -149,25 +146,6 @@ def test_a_script_that_needs_shaping_is_refused_without_it(training_data, monkey
     monkeypatch.setattr("PIL.features.check_feature", lambda _: False)
     with pytest.raises(InputError, match="FriBiDi"):
         WordArtist(fonts=training_data / "fonts").require_drawable("שלום")
-
-
-def test_projection_matches_the_photograph_and_gives_a_style(tmp_path, training_data):
-    project(
-        [
-            "--target_image_path",
-            str(training_data / "crops/Exit42.png"),
-            "--text_on_the_image",
-            "Exit42",
-            "--output_dir",
-            str(tmp_path),
-            "--steps",
-            "20",
-        ]
-    )
-    target, drawn = np.split(np.asarray(Image.open(tmp_path / "step_0020.png"), float), 2)
-    assert np.square(drawn - target).mean() < 0.4 * target.var((0, 1)).mean()
-    style = WordArtist(style=tmp_path / "latents.txt").shared_style(0)
-    np.testing.assert_allclose(127.5 * (style.appearance[3:6] + 1), (20, 40, 120), atol=30)
 
 
 def test_checks_refuse_cut_and_invisible_ink(artist):

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from config import Config, InputError, OcrConfig, QrConfig
+from config import Config, InkConfig, InputError, OcrConfig, QrConfig
 from models.backend import ON_JAX
 from models.precision import best_precision
 from training.experiment import Checkpoint, Experiment
+from training.ink_task import InkTask
 from training.loop import Loop
 from training.ocr_task import OcrTask
 from training.paper_qr_task import PaperQrTask
@@ -19,6 +20,8 @@ from training.words_task import WordsTask
 
 
 def task_class(config: Config) -> type[Task]:
+    if isinstance(config.model, InkConfig):
+        return InkTask
     if isinstance(config.model, OcrConfig):
         return OcrTask
     if isinstance(config.model, QrConfig):

@@ -22,6 +22,7 @@ from losses.appearance import glyph_loss, ink_loss
 from losses.ocr import cross_entropy
 from models.compiled import compiled
 from models.generators import WordModel
+from models.ink_finder import InkFinder
 from models.layers import Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card
 from models.weights import get_weights, set_weights
@@ -51,6 +52,7 @@ class WordsTask(Task):
         self._batches = PainterBatches(
             self._atlas,
             crops or rendered_crops(self._atlas, RENDERED_CROPS),
+            InkFinder().colours,
             self._reader.config if self._reader else None,
         )
         backbone = settings.backbone == "resnet18" or (settings.backbone == "auto" and bool(crops))

@@ -1,0 +1,61 @@
+"""Finding the ink, and so the two colours, of photographed words."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import cv2
+import numpy as np
+from keras import ops
+
+from config import InkConfig
+from dataset_utils.crops import resized
+from models.compiled import compiled, in_chunks
+from models.ink_net import InkNet
+from models.layers import freeze, to_signed
+from models.model_files import read_card, read_weights
+from models.precision import best_precision
+from models.weights import set_weights
+
+CHUNK = 16
+PIECE_ASPECT = 7  # a longer picture is seen in pieces, so that its letters are not squeezed away
+
+
+class InkFinder:
+    """Pictures are RGB bytes of any size."""
+
+    def __init__(self) -> None:
+        config = read_card(None, "ink").model
+        assert isinstance(config, InkConfig)
+        network, precision = InkNet(config), best_precision()
+        set_weights(network, read_weights(None, "ink"), "the shipped ink finder")
+        freeze(network)
+        self._size = config.input_size
+        self._find = compiled(lambda pieces: ops.sigmoid(network(to_signed(pieces), precision=precision)))
+
+    def covers(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """For each picture, and at its size, the share of each pixel that is ink."""
+        split = [np.array_split(one, one.shape[1] // (PIECE_ASPECT * len(one)) + 1, 1) for one in pictures]
+        inputs = np.stack([resized(piece, *self._size) for pieces in split for piece in pieces])
+        found = iter(in_chunks(self._find, CHUNK, inputs))
+        return [
+            cv2.resize(np.hstack(list(islice(found, len(pieces)))), picture.shape[1::-1])
+            for picture, pieces in zip(pictures, split, strict=True)
+        ]
+
+    def colours(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        """[pictures, 6]: see `two_colours`."""
+        parts = (pictures[start : start + CHUNK] for start in range(0, len(pictures), CHUNK))
+        return np.stack(
+            [two_colours(*pair) for part in parts for pair in zip(part, self.covers(part), strict=True)]
+        )
+
+
+def two_colours(picture: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    """The RGB of the ink, and of the ground around it, in [-1, 1]."""
+    step = max(len(cover) // 32, 1)
+    pixels, ink = picture[::step, ::step].reshape(-1, 3), cover[::step, ::step] / (cover.max() + 1e-6)
+    near = cv2.blur(ink**2, (9, 5)) ** 2
+    inside, around = (weights.ravel() + 1e-9 for weights in (ink**2, (ink < 0.3) * near))
+    # A median, because the wall behind a narrow plate is near the letters too.
+    ground = np.quantile(pixels, 0.5, 0, weights=around, method="inverted_cdf")
+    return (np.concatenate([inside @ pixels / inside.sum(), ground]) / 127.5 - 1).astype(np.float32)
