@@ -177,6 +177,7 @@ class TrainingConfig:
     path_length_every: int = 8
     mixing: float = 0.9
     ramp_steps: int = 5000
+    quiet_steps: int = 0
     ocr_loss: Literal["cross_entropy", "mse", "alternate"] = "cross_entropy"
     corpus_share: float = 0.25
     qr_weight: float = 1.4
@@ -348,7 +349,7 @@ def validated(kind: type[T], content: Any, source: str) -> T:
 
 
 _SHARES = ("ema", "real_share", "recolour", "mixing", "corpus_share")
-_MAY_BE_ZERO = ("seed", "workers", "save_minutes", "r1_gamma")
+_MAY_BE_ZERO = ("seed", "workers", "save_minutes", "r1_gamma", "quiet_steps")
 _MOST = {"seed": 2**32 - 1, "reach": 4, "crop_modules": 18, "swatches": 4096}
 
 

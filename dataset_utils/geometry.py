@@ -93,7 +93,7 @@ def _view(boxes: np.ndarray, rng: np.random.Generator, wildness: float) -> np.nd
     return view @ centring
 
 
-def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0) -> Placed:
+def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0, looseness: float = 1.0) -> Placed:
     """Warp and crop. All of the word stays in the frame. With no `wildness` it is straight and alone."""
     sheet, pad = _with_neighbours(ink.pixels, rng, 0.22 * wildness)
     boxes = ink.boxes + pad
@@ -105,7 +105,8 @@ def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0) -> Placed:
     seen = cv2.perspectiveTransform(boxes.astype(np.float64), view)
     low, high = seen.min((0, 1)), seen.max((0, 1))
     if wildness:
-        margins = CAP_HEIGHT * (0.035 + rng.choice(MARGINS, p=[0.35, 0.45, 0.2]) * rng.random((2, 2)))
+        most = looseness * rng.choice(MARGINS, p=[0.35, 0.45, 0.2])
+        margins = CAP_HEIGHT * (0.035 + most * rng.random((2, 2)))
     else:
         margins = CAP_HEIGHT * rng.uniform(0.14, 0.3, (2, 2))
     # A dash or a full stop must not be blown up to fill the picture.

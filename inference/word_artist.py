@@ -4,7 +4,7 @@ import threading
 import unicodedata
 import zlib
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -14,14 +14,15 @@ import cv2
 import numpy as np
 
 from config import InputError, WordsConfig
-from dataset_utils.camera import letter_height, photograph
 from dataset_utils.crops import to_word_height
 from dataset_utils.fonts import find_faces, require_shaping, shaped_ink
-from dataset_utils.geometry import place, tracking
+from dataset_utils.geometry import Placed, place, tracking
 from dataset_utils.glyphs import Ink, set_line
 from dataset_utils.latents import read_latents
+from dataset_utils.marks import with_distinct_marks
 from dataset_utils.pictures import find_pictures, read_picture
 from inference.console import load_framework
+from inference.shots import random_shot
 from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
 from inference.word_styles import COLOURS, StyleTables, WordStyle, with_contrast
 from models.model_files import model_folder, read_card, read_weights
@@ -34,9 +35,7 @@ if TYPE_CHECKING:
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
 UNREAD_TRY = 3  # handed over where the reader cannot judge
 SCENE_TRIES = 24
-SCENE_PLAINNESS = 0.85
 MAX_STYLE_PICTURES = 5000
-SCENE_WILDNESS, SCENE_HARSHNESS = 0.6, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +47,12 @@ class Word:
 
     def is_visible(self) -> bool:
         return ink_stands_out(self.picture, self.mask)
+
+    def seen_as(self, picture: np.ndarray) -> "Word":
+        """The word in another picture of it, which may be smaller."""
+        size = picture.shape[1::-1]
+        mask = cv2.resize(self.mask, size, interpolation=cv2.INTER_AREA)
+        return Word(self.text, picture, mask, self.boxes * np.float32(np.divide(size, self.mask.shape[::-1])))
 
 
 def require_drawable(text: str, drawable: Container[str], longest: int, advice: str = "") -> None:
@@ -194,7 +199,9 @@ class WordArtist:
         lines = []
         for text, spacing in zip(texts, spacings, strict=True):
             squares, metrics = zip(*islice(glyphs, len(text)), strict=True)
-            lines.append(set_line(text, np.array(squares), np.array(metrics), spacing))
+            lines.append(
+                set_line(text, *with_distinct_marks(text, np.array(squares), np.array(metrics)), spacing)
+            )
         return lines
 
     def _font_ink(self, text: str, seed: int) -> Ink:
@@ -206,28 +213,48 @@ class WordArtist:
             raise InputError(f"the font {path} draws nothing for {text!r}")
         return ink
 
-    def _attempt(
-        self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle] | None, attempt: int
-    ) -> list[Word | None]:
-        """Straight words in the given styles, or without them, scenes. None where the ink is not seen."""
-        rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
-        scenes = styles is None
-        if styles is None:
-            styles = [self._scene_style(text, rng) for text, rng in zip(texts, rngs, strict=True)]
-        spacing, plainness = (0.0, 0.0) if scenes else RETRIES[attempt]
-        spacings = [tracking(rng) if scenes else spacing for rng in rngs]
-        inks = self.inks(texts, styles, spacings, [seed + attempt * scenes for seed in seeds])
-        placed = [place(ink, rng, SCENE_WILDNESS * scenes) for ink, rng in zip(inks, rngs, strict=True)]
+    def _painted(
+        self,
+        texts: Sequence[str],
+        placed: Sequence[Placed],
+        styles: Sequence[WordStyle],
+        plainnesses: Sequence[float],
+        rngs: Sequence[np.random.Generator],
+    ) -> list[Word]:
         pictures = self.networks.paint(
-            [one.scene for one in placed], [style.appearance for style in styles], rngs
+            [one.scene for one in placed], [one.appearance for one in styles], rngs
         )
-        words: list[Word | None] = []
-        for text, one, picture, style, rng in zip(texts, placed, pictures, styles, rngs, strict=True):
-            word = Word(text, picture, one.word, one.boxes)
-            word = _plainer(
-                word, one.scene, style, SCENE_PLAINNESS * rng.random() ** 2 if scenes else plainness
+        return [
+            Word(text, _plainer(picture, one.scene, style, plainness), one.word, one.boxes)
+            for text, one, picture, style, plainness in zip(
+                texts, placed, pictures, styles, plainnesses, strict=True
             )
-            word = _photographed(word, rng) if scenes else word
+        ]
+
+    def _straight(
+        self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle], attempt: int
+    ) -> list[Word]:
+        rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
+        spacing, plainness = RETRIES[attempt]
+        inks = self.inks(texts, styles, [spacing] * len(texts), seeds)
+        placed = [place(ink, rng, 0.0) for ink, rng in zip(inks, rngs, strict=True)]
+        return self._painted(texts, placed, styles, [plainness] * len(texts), rngs)
+
+    def _scenes(self, texts: Sequence[str], seeds: Sequence[int], attempt: int) -> list[Word | None]:
+        """None where the ink is not seen."""
+        rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
+        styles = [self._scene_style(text, rng) for text, rng in zip(texts, rngs, strict=True)]
+        inks = self.inks(texts, styles, list(map(tracking, rngs)), [seed + attempt for seed in seeds])
+        shots = list(map(random_shot, rngs))
+        placed = [
+            place(ink, rng, shot.wildness, shot.looseness)
+            for ink, shot, rng in zip(inks, shots, rngs, strict=True)
+        ]
+        plainnesses = [rng.uniform(*shot.plainness) for shot, rng in zip(shots, rngs, strict=True)]
+        painted = self._painted(texts, placed, styles, plainnesses, rngs)
+        words: list[Word | None] = []
+        for word, one, shot, rng in zip(painted, placed, shots, rngs, strict=True):
+            word = word.seen_as(shot.taken(word.picture, one, rng))
             words.append(word if ink_is_inside(one.word) and word.is_visible() else None)
         return words
 
@@ -238,7 +265,7 @@ class WordArtist:
             pending = [index for index in range(len(texts)) if index not in done]
             if not pending:
                 return [done[index] for index in range(len(texts))]
-            words = self._attempt([texts[i] for i in pending], [seeds[i] for i in pending], None, attempt)
+            words = self._scenes([texts[i] for i in pending], [seeds[i] for i in pending], attempt)
             done |= {index: word for index, word in zip(pending, words, strict=True) if word}
         raise InputError(f"{texts[pending[0]]!r} does not stand out in this style")
 
@@ -247,10 +274,7 @@ class WordArtist:
     ) -> list[np.ndarray]:
         """The first attempt of `draw_words`, for measuring."""
         styles = [style or self.shared_style(seed) for seed in seeds]
-        rngs = [word_rng(text, seed, 0) for text, seed in zip(texts, seeds, strict=True)]
-        inks = self.inks(texts, styles, [0.0] * len(texts), seeds)
-        masks = [place(ink, rng, 0.0).scene for ink, rng in zip(inks, rngs, strict=True)]
-        return self.networks.paint(masks, [style.appearance for style in styles], rngs)
+        return [word.picture for word in self._straight(texts, seeds, styles, 0)]
 
     def draw_words(
         self, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle]
@@ -262,8 +286,12 @@ class WordArtist:
 
         def tried(attempt: int, styles: Sequence[WordStyle]) -> Iterator[tuple[int, Word, bool]]:
             own_texts, own_seeds = [texts[i] for i in pending], [seeds[i] for i in pending]
-            drawn = self._attempt(own_texts, own_seeds, [styles[i] for i in pending], attempt)
-            visible = {index: word for index, word in zip(pending, drawn, strict=True) if word}
+            drawn = self._straight(own_texts, own_seeds, [styles[i] for i in pending], attempt)
+            visible = {
+                index: word
+                for index, word in zip(pending, drawn, strict=True)
+                if ink_is_inside(word.mask) and word.is_visible()
+            }
             return zip(visible, visible.values(), self._are_read(list(visible.values())), strict=True)
 
         for attempt in range(len(RETRIES)):
@@ -290,18 +318,10 @@ class WordArtist:
         return [word not in readings or reads_as(readings[word], word.text) for word in words]
 
 
-def _plainer(word: Word, cover: np.ndarray, style: WordStyle, share: float) -> Word:
-    """The word mixed with its bare ink in the style's two colours."""
+def _plainer(picture: np.ndarray, cover: np.ndarray, style: WordStyle, share: float) -> np.ndarray:
+    """The picture mixed with its bare ink in the style's two colours."""
     if not share:
-        return word
+        return picture
     ink, ground = 127.5 * (style.appearance[:COLOURS].reshape(2, 3) + 1)
     shades = (ground + np.linspace(0, 1, 256)[:, None] * (ink - ground)).clip(0, 255).astype(np.uint8)
-    plain = cv2.applyColorMap(cover, shades[:, None])
-    return replace(word, picture=cv2.addWeighted(word.picture, 1 - share, plain, share, 0))
-
-
-def _photographed(word: Word, rng: np.random.Generator) -> Word:
-    picture = photograph(word.picture, letter_height(word.boxes), rng, SCENE_HARSHNESS)
-    size = picture.shape[1::-1]
-    mask = cv2.resize(word.mask, size, interpolation=cv2.INTER_AREA)
-    return Word(word.text, picture, mask, word.boxes * np.float32(np.divide(size, word.mask.shape[::-1])))
+    return cv2.addWeighted(picture, 1 - share, cv2.applyColorMap(cover, shades[:, None]), share, 0)

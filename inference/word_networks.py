@@ -11,7 +11,7 @@ from keras import ops
 from config import WORD_HEIGHT, WordsConfig
 from dataset_utils.crops import frame, to_word_height
 from models.compiled import compiled, in_chunks
-from models.generators import WordModel, ink_cover, mix_channels
+from models.generators import WordModel, ink_cover
 from models.ink_finder import InkFinder
 from models.layers import Tensor, freeze, to_bytes, to_signed
 from models.model_files import Card
@@ -20,7 +20,7 @@ from models.weights import set_weights
 
 GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 8, 16
 WIDTH_STEP = 32
-STRAY_COVER = 0.15  # how far the ground may go towards the ink's colour
+STRAY_COVER = 0.12  # how far the ground may go towards the ink's colour
 MAX_CACHED_GLYPHS = 80_000  # 200 MB, and room for ASCII in every shipped typeface
 
 Glyph = tuple[np.ndarray, np.ndarray]
@@ -31,8 +31,9 @@ def without_stray_ink(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tenso
     near = masks
     for window in ((5, 1), (1, 5)):
         near = ops.average_pool(near, window, 1, "same")
-    excess = ops.relu(ink_cover(pictures, colours) - STRAY_COVER - 4 * near)
-    return pictures - mix_channels(excess, 0.85 * (colours[:, None, :3] - colours[:, None, 3:]))
+    allowed = STRAY_COVER + 4 * near
+    excess = ops.relu(1 - allowed / ops.maximum(ink_cover(pictures, colours), allowed))
+    return pictures - excess * (pictures - colours[:, None, None, 3:])
 
 
 class WordNetworks:

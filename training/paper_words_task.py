@@ -72,7 +72,9 @@ class PaperWordsTask(StyleGanTask):
         pen, characters = self.model.pen, step.batch["characters"][: styles.shape[0]]
         features, _ = pen.word_encoder(characters, precision=self.precision, random=step.random)
         noise = step.random.normal(styles.shape[0], *pen.noise_shape(characters.shape[1]))
-        return pen.synthesis(features, styles, noise)
+        # Given noise too early, the pen makes its strokes from that, and is slow to use the characters.
+        heard = ops.cast(step.number >= self.settings.quiet_steps, "float32")
+        return pen.synthesis(features, styles, heard * noise)
 
     def seen(self, step: Step, fake: Tensor) -> Tensor:
         return masked_by_length(fake, step.batch["lengths"])
