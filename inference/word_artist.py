@@ -21,8 +21,8 @@ from dataset_utils.glyphs import Ink, set_line
 from dataset_utils.latents import read_latents
 from dataset_utils.marks import with_distinct_marks
 from dataset_utils.pictures import find_pictures, read_picture
+from dataset_utils.street import on_the_street
 from inference.console import load_framework
-from inference.shots import random_shot
 from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
 from inference.word_styles import COLOURS, StyleTables, WordStyle, with_contrast
 from models.model_files import model_folder, read_card, read_weights
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
 UNREAD_TRY = 3  # handed over where the reader cannot judge
 SCENE_TRIES = 24
+SCENE_WILDNESS, SCENE_LOOSENESS, SCENE_PLAINNESS = 0.6, 0.7, 0.6
 MAX_STYLE_PICTURES = 5000
 
 
@@ -245,16 +246,13 @@ class WordArtist:
         rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
         styles = [self._scene_style(text, rng) for text, rng in zip(texts, rngs, strict=True)]
         inks = self.inks(texts, styles, list(map(tracking, rngs)), [seed + attempt for seed in seeds])
-        shots = list(map(random_shot, rngs))
         placed = [
-            place(ink, rng, shot.wildness, shot.looseness)
-            for ink, shot, rng in zip(inks, shots, rngs, strict=True)
+            place(ink, rng, SCENE_WILDNESS, SCENE_LOOSENESS) for ink, rng in zip(inks, rngs, strict=True)
         ]
-        plainnesses = [rng.uniform(*shot.plainness) for shot, rng in zip(shots, rngs, strict=True)]
-        painted = self._painted(texts, placed, styles, plainnesses, rngs)
+        painted = self._painted(texts, placed, styles, [SCENE_PLAINNESS * rng.random() for rng in rngs], rngs)
         words: list[Word | None] = []
-        for word, one, shot, rng in zip(painted, placed, shots, rngs, strict=True):
-            word = word.seen_as(shot.taken(word.picture, one, rng))
+        for word, one, rng in zip(painted, placed, rngs, strict=True):
+            word = word.seen_as(on_the_street(word.picture, one, rng))
             words.append(word if ink_is_inside(one.word) and word.is_visible() else None)
         return words
 
