@@ -19,6 +19,7 @@ BACKGROUNDS = {"noise": 0, "white": 1, "quasicrystal": 2, "picture": 3}
 def draw(job: tuple[int, str, str], folder: Path, backgrounds: list[int], seed: int) -> str | None:
     """The picture's line of labels.tsv, or None where TRDG gives up for lack of contrast."""
     import trdg
+    from PIL import ImageOps
     from trdg.data_generator import FakeTextDataGenerator
 
     index, text, font = job
@@ -33,6 +34,8 @@ def draw(job: tuple[int, str, str], folder: Path, backgrounds: list[int], seed: 
     )  # fmt: skip
     if picture is None:
         return None
+    if index % 2:  # TRDG's own grounds suit only dark ink, and signs have both
+        picture = ImageOps.invert(picture)
     picture.save(folder / "images" / f"{index}.jpg")
     return f"images/{index}.jpg\t{text}\n"
 

@@ -17,7 +17,7 @@ MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small t
 
 @dataclass(frozen=True)
 class Placed:
-    word: np.ndarray  # bytes [WORD_HEIGHT, width]: the labelled ink
+    word: np.ndarray  # bytes [height, width]: the labelled ink
     scene: np.ndarray  # the same, with neighbouring text
     boxes: np.ndarray
 
@@ -93,7 +93,13 @@ def _view(boxes: np.ndarray, rng: np.random.Generator, wildness: float) -> np.nd
     return view @ centring
 
 
-def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0, looseness: float = 1.0) -> Placed:
+def place(
+    ink: Ink,
+    rng: np.random.Generator,
+    wildness: float = 1.0,
+    looseness: float = 1.0,
+    height: int = WORD_HEIGHT,
+) -> Placed:
     """Warp and crop. All of the word stays in the frame. With no `wildness` it is straight and alone."""
     sheet, pad = _with_neighbours(ink.pixels, rng, 0.22 * wildness)
     boxes = ink.boxes + pad
@@ -112,11 +118,11 @@ def place(ink: Ink, rng: np.random.Generator, wildness: float = 1.0, looseness: 
     # A dash or a full stop must not be blown up to fill the picture.
     margins[:, 1] += max(0.7 * CAP_HEIGHT - (high[1] - low[1]), 0) / 2
     low, size = low - margins[0], high - low + margins.sum(0)
-    width = int(np.clip(round(size[0] * WORD_HEIGHT / size[1]), MIN_WIDTH, MAX_WIDTH))
-    scale = np.array([width, WORD_HEIGHT]) / size
-    finer = 2 if scale.min() < 0.6 or not wildness else 1  # shrinking by much needs more samples
+    width = int(np.clip(round(size[0] * height / size[1]), MIN_WIDTH, MAX_WIDTH))
+    scale = np.array([width, height]) / size
+    finer = 2 if scale.min() < 0.5 or not wildness else 1  # shrinking by much needs more samples
     crop = np.diag([*(finer * scale), 1.0])
     crop[:2, 2] = -finer * scale * low - 0.5
-    large = cv2.warpPerspective(sheet, crop @ view, (finer * width, finer * WORD_HEIGHT))
-    planes = cv2.split(cv2.resize(large, (width, WORD_HEIGHT), interpolation=cv2.INTER_AREA))
+    large = cv2.warpPerspective(sheet, crop @ view, (finer * width, finer * height))
+    planes = cv2.split(cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA))
     return Placed(planes[0], planes[-1], ((seen - low) * scale).astype(np.float32))

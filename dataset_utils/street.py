@@ -3,11 +3,20 @@
 import cv2
 import numpy as np
 
+from config import WORD_HEIGHT
 from dataset_utils.camera import letter_height
-from dataset_utils.geometry import Placed
+from dataset_utils.geometry import Placed, place
+from dataset_utils.glyphs import Ink
 from dataset_utils.signs import on_a_plate, unevenly_lit, with_relief
 
+WILDNESS, LOOSENESS = 0.6, 0.7
+DISTANT_SHARE, DISTANT_HEIGHT = 0.7, 48  # these end up small, so they are painted small, which is quicker
 LEAST_LETTER_PX = 11
+
+
+def framed(ink: Ink, rng: np.random.Generator) -> Placed:
+    height = DISTANT_HEIGHT if rng.random() < DISTANT_SHARE else WORD_HEIGHT
+    return place(ink, rng, WILDNESS, LOOSENESS, height)
 
 
 def _with_gamma(picture: np.ndarray, gamma: float) -> np.ndarray:
@@ -24,8 +33,8 @@ def _through_a_phone(picture: np.ndarray, letters: float, rng: np.random.Generat
         picture = cv2.blur(picture, (shake, 1) if rng.random() < 0.7 else (1, shake))
     if rng.random() < 0.4:
         picture = _with_gamma(picture, np.exp(rng.uniform(-0.7, 0.7)))
-    scale = max(rng.uniform(0.33, 0.75), LEAST_LETTER_PX / letters)
-    if rng.random() < 0.55 and scale < 1:
+    scale = max(rng.uniform(0.48, 1.2), LEAST_LETTER_PX / letters)
+    if len(picture) == DISTANT_HEIGHT and scale < 1:
         picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     if rng.random() < 0.5:
         sharpening, reach = rng.uniform(0.3, 1.5), 2 * round(len(picture) * rng.uniform(0.05, 0.11)) + 1

@@ -21,7 +21,7 @@ from dataset_utils.glyphs import Ink, set_line
 from dataset_utils.latents import read_latents
 from dataset_utils.marks import with_distinct_marks
 from dataset_utils.pictures import find_pictures, read_picture
-from dataset_utils.street import on_the_street
+from dataset_utils.street import framed, on_the_street
 from inference.console import load_framework
 from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
 from inference.word_styles import COLOURS, StyleTables, WordStyle, with_contrast
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
 UNREAD_TRY = 3  # handed over where the reader cannot judge
 SCENE_TRIES = 24
-SCENE_WILDNESS, SCENE_LOOSENESS, SCENE_PLAINNESS = 0.6, 0.7, 0.6
+SCENE_PLAINNESS = 0.7
 MAX_STYLE_PICTURES = 5000
 
 
@@ -246,9 +246,7 @@ class WordArtist:
         rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
         styles = [self._scene_style(text, rng) for text, rng in zip(texts, rngs, strict=True)]
         inks = self.inks(texts, styles, list(map(tracking, rngs)), [seed + attempt for seed in seeds])
-        placed = [
-            place(ink, rng, SCENE_WILDNESS, SCENE_LOOSENESS) for ink, rng in zip(inks, rngs, strict=True)
-        ]
+        placed = [framed(ink, rng) for ink, rng in zip(inks, rngs, strict=True)]
         painted = self._painted(texts, placed, styles, [SCENE_PLAINNESS * rng.random() for rng in rngs], rngs)
         words: list[Word | None] = []
         for word, one, rng in zip(painted, placed, rngs, strict=True):

@@ -1,5 +1,6 @@
 """The trained pen and word painter, from arrays to arrays. Importing this loads TensorFlow."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ from keras import ops
 
 from config import WORD_HEIGHT, WordsConfig
 from dataset_utils.crops import frame, to_word_height
+from dataset_utils.geometry import MAX_WIDTH
 from models.compiled import compiled, in_chunks
 from models.generators import WordModel, ink_cover
 from models.ink_finder import InkFinder
@@ -18,8 +20,9 @@ from models.model_files import Card
 from models.precision import best_precision
 from models.weights import set_weights
 
-GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 8, 16
+GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 4, 16
 WIDTH_STEP = 32
+NOISE_STARTS = 2**20  # noise is cut from one long strip, which is quicker than drawing it afresh
 STRAY_COVER = 0.12  # how far the ground may go towards the ink's colour
 MAX_CACHED_GLYPHS = 80_000  # 200 MB, and room for ASCII in every shipped typeface
 
@@ -60,6 +63,8 @@ class WordNetworks:
         self._draw = compiled(lambda characters, typefaces: model.pen.ink(characters, typefaces, precision))
         self._paint = compiled(paint, (2,), (), (2,))
         self._encode = compiled(encode)
+        widest = math.prod(model.painter.noise_shape(WORD_HEIGHT, MAX_WIDTH))
+        self._noise_pool = np.random.default_rng(0).standard_normal(NOISE_STARTS + widest, np.float32)
         self._glyphs: dict[tuple[int, bytes], Glyph] = {}
 
     @cached_property
@@ -85,23 +90,27 @@ class WordNetworks:
             found |= drawn
         return [glyph for key in wanted if (glyph := found[key]) is not None]
 
+    def _noise(self, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+        start = rng.integers(NOISE_STARTS)
+        return self._noise_pool[start : start + math.prod(shape)].reshape(shape)
+
     def paint(
         self,
         masks: Sequence[np.ndarray],
         appearances: Sequence[np.ndarray],
         rngs: Sequence[np.random.Generator],
     ) -> list[np.ndarray]:
-        """RGB bytes for each mask. Pictures of like width go through together."""
-        by_width = defaultdict(list)
+        """RGB bytes for each mask. Pictures of like size go through together."""
+        by_size = defaultdict(list)
         for index, mask in enumerate(masks):
-            by_width[-(-mask.shape[1] // WIDTH_STEP) * WIDTH_STEP].append(index)
+            by_size[len(mask), -(-mask.shape[1] // WIDTH_STEP) * WIDTH_STEP].append(index)
         pictures = {}
-        for width, indices in by_width.items():
-            padded = np.zeros((len(indices), WORD_HEIGHT, width), np.uint8)
+        for (height, width), indices in by_size.items():
+            padded = np.zeros((len(indices), height, width), np.uint8)
             for row, index in zip(padded, indices, strict=True):
                 row[:, : masks[index].shape[1]] = masks[index]
-            shape = self.model.painter.noise_shape(WORD_HEIGHT, width)
-            noise = np.stack([rngs[index].standard_normal(shape, np.float32) for index in indices])
+            shape = self.model.painter.noise_shape(height, width)
+            noise = np.stack([self._noise(shape, rngs[index]) for index in indices])
             styles = np.stack([appearances[index] for index in indices]).astype(np.float32)
             for index, picture in zip(
                 indices, in_chunks(self._paint, PICTURE_CHUNK, padded, styles, noise), strict=True
