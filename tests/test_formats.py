@@ -10,7 +10,9 @@ from training_data import tiny_run
 from aster_ocr.reader import Reader
 from inference.code_painter import CodePainter
 from inference.word_artist import WordArtist
-from models.model_files import FORMAT_VERSION, read_card
+from models.ink_net import InkNet
+from models.model_files import FORMAT_VERSION, read_card, read_weights
+from models.weights import set_weights
 from train import train
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -24,6 +26,9 @@ def test_models_and_styles_open(folder):
     painter = CodePainter(folder / "qr")
     assert painter.paint(np.ones((30, 30)), painter.sample_style(0, "clouds"), 0).shape == (480, 480, 3)
     assert Reader(folder / "ocr").losses([np.zeros((32, 64, 3), np.uint8)], ["Hi"])[0] > 0
+    ink_net = InkNet(read_card(folder / "ink", "ink").model)
+    set_weights(ink_net, read_weights(folder / "ink", "ink"), folder)
+    assert ink_net(np.zeros((1, 32, 96, 3), np.float32), precision="float32").shape == (1, 32, 96)
 
 
 @pytest.mark.parametrize("folder", VERSIONS)

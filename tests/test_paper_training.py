@@ -111,6 +111,15 @@ def test_each_loss_moves_its_own_networks(words, phase, moved):
     assert moved_by(words, getattr(words, phase)) == moved
 
 
+def test_noise_stays_out_of_the_quiet_steps(data):
+    task = make_task("words", data, "ocr_weight=0", "quiet_steps=5")
+    strength = task.model.pen.synthesis.levels[-1][-1].noise_strength
+    task.compete(step_of(task, 4.0))
+    assert strength.numpy() == 0
+    task.compete(step_of(task, 5.0))
+    assert strength.numpy() != 0
+
+
 def test_penalties_are_lazy_and_the_reader_waits(words, monkeypatch):
     def steps_with(phase, ocr_loss):
         published = PRESETS["paper"]["words"].training

@@ -1,5 +1,6 @@
 """Words from the shipped weights."""
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,8 +8,10 @@ from hypothesis import strategies as st
 
 from config import ALPHABET, ASCII, InputError
 from dataset_utils.geometry import place
+from dataset_utils.glyphs import CAP_HEIGHT
 from dataset_utils.labels import read_labelled
 from dataset_utils.pictures import LUMA, read_picture
+from dataset_utils.signs import on_a_plate
 from infer import infer
 from inference.word_artist import WordArtist
 from inference.word_checks import ink_is_inside, ink_stands_out, reads_as
@@ -161,3 +164,32 @@ def test_checks_refuse_cut_and_invisible_ink(artist):
     bare[:22, mask.shape[1] // 2 :] = 0
     assert ink_stands_out(mask[..., None].repeat(3, 2), mask) and not ink_stands_out(bare, mask)
     assert reads_as("he1|O", "Hello") and not reads_as("Hallo", "Hello")
+
+
+def test_look_alike_marks_are_distinct_in_every_clear_typeface(artist):
+    styles = [artist.shared_style(seed) for seed in range(30)]
+    for ink in artist.inks(["l|l`l"] * 30, styles, [0] * 30, range(30)):
+        (_, bar, letter, tick, _), margin = ink.boxes, 0.2 * CAP_HEIGHT
+        assert bar[0, 1] < letter[0, 1] + 2 and bar[2, 1] > letter[2, 1] + margin
+        (left, top), (right, bottom) = tick[[0, 2]].astype(int)
+        rows, columns = np.nonzero(ink.pixels[top:bottom, left:right] > 127)
+        assert right - left > bottom - top and np.corrcoef(rows, columns)[0, 1] > 0.5
+
+
+def test_the_gaps_between_words_hold_no_strokes(artist):
+    for word in draw(artist, ["far     apart"] * 20, range(20)):
+        luma = cv2.blur(word.picture @ LUMA, (3, 3))
+        gaps = cv2.dilate(word.mask, np.ones((9, 9), np.uint8)) == 0
+        ink, ground = np.median(luma[word.mask > 200]), np.median(luma[gaps])
+        assert np.quantile((luma[gaps] - ground) / (ink - ground), 0.995) < 0.45
+
+
+def test_a_plate_leaves_the_letters_alone(artist):
+    rng, (ink,) = np.random.default_rng(0), artist.inks(["Harbour"], [artist.shared_style(0)], [0], [0])
+    changes = []
+    for _ in range(40):
+        placed = place(ink, rng, 2.0)
+        picture = placed.word[..., None].repeat(3, 2)
+        changes.append(np.abs(on_a_plate(picture, placed.boxes, rng) - picture.astype(int)).max(-1))
+        assert changes[-1][placed.word > 127].mean() < 2
+    assert np.mean([change.max() > 30 for change in changes]) > 0.3
