@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--output_dir", type=Path, required=True)
     parser.add_argument("--split", default="test", choices=("validation", "test"))
     parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--each", type=int, default=20, help="words for each character")
+    parser.add_argument("--each", type=int, default=40, help="words for each character")
     arguments = parser.parse_args()
     rng, artist = np.random.default_rng(0), WordArtist()
     words = [
