@@ -8,7 +8,7 @@ from keras import ops
 from aster_ocr.rectifier import pixel_centres, sample
 from config import WORD_HEIGHT
 from dataset_utils.crops import resized
-from dataset_utils.glyphs import BORDER, SIDE, set_line
+from dataset_utils.glyphs import BORDER, SIDE
 from inference.word_artist import WordArtist
 from inference.word_styles import COLOURS, with_contrast
 from models.layers import Tensor, unit_rms
@@ -48,8 +48,8 @@ class CompactDrawing:
         fit = align(cover, inks, np.where(tables.dependable, logits, -np.inf))
         style = tables.of_face(fit.face, appearance)
         keys = tables.glyph_keys(text, style)
-        squares, metrics = map(np.array, zip(*self.networks.glyphs(keys), strict=True))
-        line = set_line(text, squares, metrics, fit.tracking)
+        metrics = np.array([own for _, own in self.networks.glyphs(keys)])
+        (line,) = inks([fit.face], fit.tracking)
         boxes = line.boxes[:, [0, 2]] / line.pixels.shape[::-1]  # in the ink's unit square
         count = len(text) + -len(text) % GLYPH_STEP
         width = 128 * int(np.clip(round(picture.shape[1] / len(picture) / 2), 1, 8))
