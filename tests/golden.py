@@ -1,0 +1,112 @@
+"""What the format-1 fixtures and the shipped models draw and read, for comparing with a record.
+
+`python -m tests.golden NAME` records a group again. Only new weights or a deliberate change of pictures
+call for that, and never for `version-1`.
+"""
+
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+from safetensors.numpy import save_file
+
+from aster_ocr.reader import Reader
+from inference.code_painter import CodePainter
+from inference.codes import CodeRequest, make_codes
+from inference.word_artist import WordArtist
+from models.ink_finder import InkFinder
+from models.ink_net import InkNet
+from models.layers import to_bytes
+from models.model_files import read_card, read_weights
+from models.weights import set_weights
+
+FIXTURES = Path(__file__).parent / "fixtures"
+RECORDS = FIXTURES / "golden"
+TEXTS = ["Harbour", "JAZZ 2048", "żółć"]
+
+
+def sign():
+    picture = np.full((64, 160, 3), (230, 220, 160), np.uint8)
+    for left, right in ((20, 45), (60, 85), (110, 135)):  # H, three times
+        picture[12:52, left : left + 7] = picture[12:52, right - 7 : right] = (20, 40, 120)
+        picture[29:35, left:right] = (20, 40, 120)
+    return picture
+
+
+def small(picture):
+    return cv2.resize(picture, (96, 96), interpolation=cv2.INTER_AREA)
+
+
+def word_networks(model):
+    artist = WordArtist(model)
+    networks, tables = artist.networks, artist.tables
+    squares, metrics = networks.draw_glyphs(np.array([33, 71, 20]), tables.typefaces[[0, -1, 0]])
+    mask = (sign()[None, ..., :1] < 128).astype(np.float32)
+    noise = np.random.default_rng(0).standard_normal((1, *networks.model.painter.noise_shape(64, 160)))
+    painted = networks.model(mask, tables.appearances[:1], noise.astype(np.float32), precision="float32")
+    return {
+        "glyphs": squares,
+        "metrics": metrics,
+        "painted": np.asarray(to_bytes(painted)),
+        "appearance": networks.encode([sign()])[1],
+    }
+
+
+def code_networks(model):
+    painter = CodePainter(model)
+    raster = np.random.default_rng(0).choice([-1.0, 1.0], (13, 13))
+    return {
+        look: small(painter.paint(raster, painter.sample_style(3, look), 5)) for look in painter.looks
+    } | {"style": painter.style_of(cv2.resize(sign(), (300, 300)))}
+
+
+def reader(model):
+    reader = Reader(model)
+    return {"losses": reader.losses([sign()] * 2, ["HHH", "cat"])}, reader
+
+
+def version_1():
+    folder = FIXTURES / "version-1"
+    ink_net = InkNet(read_card(folder / "ink", "ink").model)
+    set_weights(ink_net, read_weights(folder / "ink", "ink"), folder)
+    ink = ink_net(sign()[None, ::2, :96].astype(np.float32) / 127.5 - 1, precision="float32")
+    styled = WordArtist(folder / "words", style=folder / "latents.txt").shared_style(0).vector
+    found = word_networks(folder / "words") | code_networks(folder / "qr") | reader(folder / "ocr")[0]
+    return found | {"ink": np.asarray(ink), "saved style": styled}
+
+
+def readers():
+    found, shipped = reader(None)
+    reading = np.array([ord(character) for character in shipped.read([sign()])[0]], np.int32)
+    return found | {"reading": reading, "ink": InkFinder().covers([sign()])[0]}
+
+
+def words():
+    artist, seeds = WordArtist(), range(len(TEXTS))
+    chosen = artist.draw_words(TEXTS, seeds, [artist.shared_style(seed) for seed in seeds])
+    return word_networks(None) | {f"word {word.text}": small(word.picture) for word in chosen}
+
+
+def scenes():
+    return {word.text: small(word.picture) for word in WordArtist().draw_scenes(TEXTS, range(len(TEXTS)))}
+
+
+def codes():
+    request = CodeRequest(["https://example.org"], seed=1, num_inferences=2)
+    return {str(one.seed): small(one.checked.picture) for one in make_codes(request, CodePainter(None))}
+
+
+GROUPS = {
+    "version-1": version_1,
+    "readers": readers,
+    "words": words,
+    "scenes": scenes,
+    "code-painter": lambda: code_networks(None),
+    "codes": codes,
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        arrays = {key: np.ascontiguousarray(array) for key, array in GROUPS[name]().items()}
+        save_file(arrays, RECORDS / f"{name}.safetensors")
