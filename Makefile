@@ -36,13 +36,14 @@ lint: install .venv/.dev
 	$(RUN) -m ruff check .
 	$(RUN) -m ruff format --check .
 	$(RUN) -m mypy .
+	.venv/bin/lint-imports --no-cache
 
 benchmark: install
 	$(RUN) -m benchmarks.speed
 	$(RUN) -m benchmarks.codes
 
 studio: install .venv/.extra-studio
-	$(RUN) -m inference.studio
+	$(RUN) -m scangan studio
 
 download-and-make-datasets: install
 	$(RUN) -m training.make_datasets

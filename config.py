@@ -2,6 +2,8 @@
 
 import difflib
 import json
+import logging
+import secrets
 import string
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -19,8 +21,17 @@ PAPER_ALPHABET = string.digits + string.ascii_letters + "-'.!?,\""
 LATIN_LETTERS = "".join(letter for letter in map(chr, range(0xC0, 0x17F)) if letter.isalpha()) + "ȘșȚțẞ"
 ALPHABET = ASCII + LATIN_LETTERS + "€£¥¢₹₽₺₩₴₫¡¿«»°©®§×‘’“”„–—…·"
 WORD_HEIGHT = 64
-QUIET_ZONE = 4
+QUIET_ZONE = 4  # modules
 PAPER_CODE = (25, 256)  # modules, with a margin of two, and pixels
+
+
+NOTICES = logging.getLogger("scangan")  # at level INFO, so that only the commands print them
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    if seed is not None and seed < 0:
+        raise InputError(f"--seed must not be negative, not {seed}")
+    return secrets.randbelow(10**9) if seed is None else seed
 
 
 class InputError(Exception):
@@ -101,6 +112,10 @@ class WordsConfig:
     styles: int = 0  # kept by the style prior
     task: Literal["words"] = "words"
 
+    @property
+    def kind(self) -> str:
+        return "words" if self.painter and self.encoder else "paper words"
+
 
 @dataclass(frozen=True)
 class QrConfig:
@@ -110,6 +125,10 @@ class QrConfig:
     encoder: EncoderConfig | None = None
     styles: int = 0  # kept by the style prior, for each look
     task: Literal["qr"] = "qr"
+
+    @property
+    def kind(self) -> str:
+        return "qr" if self.encoder else "paper qr"
 
 
 @dataclass(frozen=True)
@@ -125,6 +144,7 @@ class OcrConfig:
     max_characters: int = 24
     alphabet: str = ASCII
     task: Literal["ocr"] = "ocr"
+    kind = "ocr"
 
 
 @dataclass(frozen=True)
@@ -132,8 +152,10 @@ class InkConfig:
     input_size: tuple[int, int]
     channels: tuple[int, ...]
     task: Literal["ink"] = "ink"
+    kind = "ink"
 
 
+# `kind` tells the published systems from the compact ones. Loading, drawing and training look it up.
 Architecture = WordsConfig | QrConfig | OcrConfig | InkConfig
 ARCHITECTURES: dict[str, type] = {"words": WordsConfig, "qr": QrConfig, "ocr": OcrConfig, "ink": InkConfig}
 

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from aster_ocr.aster import Aster
+from aster_ocr.likelihood import cross_entropy
 from config import OcrConfig
-from dataset_utils.crops import resized
-from dataset_utils.tokens import can_read, likelier_text, to_tokens
-from losses.ocr import cross_entropy
+from dataset_utils.batches.tokens import can_read, likelier_text, to_tokens
+from dataset_utils.lettering.crops import stretched
 from models.compiled import compiled, in_chunks
-from models.layers import Tensor, freeze, to_signed
-from models.model_files import read_card, read_weights
+from models.layers import Tensor, to_signed
+from models.loader import load
+from models.model_files import read_model
 from models.precision import best_precision
-from models.weights import set_weights
 
 CHUNK = 16
 
@@ -23,11 +22,9 @@ class Reader:
     """Pictures are RGB bytes of any size."""
 
     def __init__(self, model: Path | None = None) -> None:
-        config = read_card(model, "ocr").model
-        assert isinstance(config, OcrConfig)
-        self.config, self.aster = config, Aster(config)
-        set_weights(self.aster, read_weights(model, "ocr"), model or "the shipped reader")
-        freeze(self.aster)
+        stored = read_model(model, "ocr")
+        self.config: OcrConfig = stored.config
+        self.aster = load(stored)
         precision = best_precision()
 
         def loss(pictures: Tensor, tokens: Tensor) -> Tensor:
@@ -40,7 +37,7 @@ class Reader:
         return can_read(text, self.config)
 
     def _inputs(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
-        return np.stack([resized(picture, *self.config.input_size) for picture in pictures])
+        return np.stack([stretched(picture, *self.config.input_size) for picture in pictures])
 
     def read(self, pictures: Sequence[np.ndarray]) -> list[str]:
         if not len(pictures):

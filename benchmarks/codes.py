@@ -13,18 +13,20 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from dataset_utils.sheets import GAP, contact_sheet
-from inference.code_maker import CodeMaker, UnscannableError
-from inference.code_styles import Painter
+from config import QUIET_ZONE
+from dataset_utils.files.sheets import GAP, contact_sheet
+from dataset_utils.workers import one_thread_a_call
 from inference.codes import CodeRequest, write_codes
-from inference.console import load_framework, one_thread_a_call
+from inference.codes.maker import CodeMaker, UnscannableError
+from inference.codes.styles import PaintsCodes
+from models.framework import load_framework
 from qr_codes import decoders
 from qr_codes.blueprint import Blueprint
 from qr_codes.captures import Capture
 from qr_codes.encoding import Code, check_fits
 from qr_codes.finishing import finish
-from qr_codes.layout import QUIET_ZONE, layout
-from qr_codes.tones import resized
+from qr_codes.layout import layout
+from qr_codes.tones import rescaled
 
 PLAIN, UNREPAIRED, DELIVERED = STAGES = ("plain code", "before choosing or repair", "delivered")
 VERSIONS = 15
@@ -79,7 +81,7 @@ def luma_correlation(picture: np.ndarray, code: Code) -> float:
     return float(np.corrcoef(decoders.to_grey(picture)[data], code.plain(module_px)[..., 0][data])[0, 1])
 
 
-def run_trials(painter: Painter, index: int) -> list[Trial]:
+def run_trials(painter: PaintsCodes, index: int) -> list[Trial]:
     rng = np.random.default_rng([SEED, index])
     look = painter.looks[index % len(painter.looks)]
     message = random_message(rng, 1 + (index + index // 30) % VERSIONS)  # every look meets every version
@@ -141,18 +143,18 @@ def scan_report(trials: Sequence[Trial]) -> str:
     )
 
 
-def gallery(painter: Painter) -> np.ndarray:
+def gallery(painter: PaintsCodes) -> np.ndarray:
     """A row of unpicked codes for each look."""
     tiles: list[np.ndarray] = []
     for look in painter.looks:
         for seed in range(SEED + len(tiles), SEED + len(tiles) + GALLERY_COLUMNS):
             message = random_message(np.random.default_rng(seed), 3)
             checked = CodeMaker().make(painter, message, painter.sample_style(seed, look), seed)
-            tiles.append(resized(checked.picture, GALLERY_TILE_PX))
+            tiles.append(rescaled(checked.picture, GALLERY_TILE_PX))
     return contact_sheet(tiles, GALLERY_COLUMNS * (GALLERY_TILE_PX + GAP))
 
 
-def codes_a_second(painter: Painter, count: int) -> float:
+def codes_a_second(painter: PaintsCodes, count: int) -> float:
     """Checked version-3 codes in every look, written to disk by a warm painter."""
     rng = np.random.default_rng(SEED)
     messages = [random_message(rng, 3) for _ in range(max(1, count // len(painter.looks)))]
@@ -162,7 +164,7 @@ def codes_a_second(painter: Painter, count: int) -> float:
         return len(write_codes(request, painter)) / (time.perf_counter() - start)
 
 
-def run(painter: Painter, count: int, batch: int, output_dir: Path) -> None:
+def run(painter: PaintsCodes, count: int, batch: int, output_dir: Path) -> None:
     output_dir.mkdir(parents=True, exist_ok=True)
     Image.fromarray(gallery(painter)).save(output_dir / "codes_gallery.jpg", quality=90)
     print(f"Gallery: {output_dir / 'codes_gallery.jpg'}")

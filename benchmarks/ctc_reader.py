@@ -14,8 +14,8 @@ import numpy as np
 import tensorflow as tf
 
 from config import InputError
-from dataset_utils.labels import read_labelled
-from dataset_utils.pictures import read_picture
+from dataset_utils.files.labels import read_labelled
+from dataset_utils.files.pictures import read_picture
 
 ALPHABET = string.digits + string.ascii_lowercase  # class 0 is CTC's blank
 HEIGHT, WIDTH = 32, 96

@@ -13,9 +13,10 @@ import numpy as np
 
 from config import ASCII, InputError
 from dataset_utils.corpus import corpus_split
-from dataset_utils.pictures import encoded
-from inference.output_folder import OutputFolder
-from inference.word_artist import WordArtist
+from dataset_utils.files.output_folder import OutputFolder
+from dataset_utils.files.pictures import encoded
+from inference.words.artist import WordArtist
+from inference.words.straight import draw_unchecked, draw_words
 
 FIRST_SEED = 50_000
 ENCLOSING = {"(": "()", ")": "()", "[": "[]", "]": "[]", "{": "{}", "}": "{}", '"': '""'}
@@ -46,7 +47,7 @@ def checked(artist: WordArtist, texts: Sequence[str], seeds: Sequence[int]) -> l
     """A word that is refused becomes a blank picture, so that it counts as misread."""
     try:
         return [
-            word.picture for word in artist.draw_words(texts, seeds, list(map(artist.shared_style, seeds)))
+            word.picture for word in draw_words(artist, texts, seeds, list(map(artist.styles.of_seed, seeds)))
         ]
     except InputError as error:
         if len(texts) == 1:
@@ -73,7 +74,7 @@ def main() -> None:
     ]
     probes = [in_context(character, words, rng) for character in ASCII for _ in range(arguments.each)]
     seeds = range(FIRST_SEED, FIRST_SEED + len(texts) + len(probes))
-    write(arguments.output_dir / "unchecked", texts, artist.draw_unchecked(texts, seeds[: len(texts)]))
+    write(arguments.output_dir / "unchecked", texts, draw_unchecked(artist, texts, seeds[: len(texts)]))
     write(arguments.output_dir / "checked", texts, checked(artist, texts, seeds[: len(texts)]))
     write(arguments.output_dir / "characters", probes, checked(artist, probes, seeds[len(texts) :]))
 

@@ -15,26 +15,26 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.codes import SEED, unseen_captures
-from config import PRESETS, InputError, QrConfig, with_settings
-from dataset_utils.paper_codes import MARGIN, MODULES, code_raster, to_pixels
-from inference.console import load_framework, positive, run_command
-from models.model_files import read_card, read_weights
+from config import PRESETS, InputError, with_settings
+from models.framework import load_framework
+from models.model_files import read_model
 from qr_codes import decoders
 from qr_codes.encoding import Code
 from qr_codes.layout import layout
+from qr_codes.published import MARGIN, MODULES, code_raster, to_pixels
+from scangan.console import positive, run_command
 
 load_framework()
-from inference.paper_words import RgbPen  # noqa: E402
-from models.generators import QrModel  # noqa: E402
 from models.layers import freeze  # noqa: E402
+from models.loader import load  # noqa: E402
 from models.precision import best_precision  # noqa: E402
-from models.weights import set_weights  # noqa: E402
+from models.rgb_pen import RgbPen  # noqa: E402
 from training.feed import Feed  # noqa: E402
-from training.paper_scans import code_sampler, decode_rates  # noqa: E402
-from training.session import make_runner, task_class  # noqa: E402
+from training.session import TASKS, make_runner  # noqa: E402
 from training.task import Setup  # noqa: E402
+from training.tasks.paper_scans import code_sampler, decode_rates  # noqa: E402
 
-TARGETS = {"words": (47, 6.2), "qr": (26, 1.2)}  # images a second: drawing, training
+SYSTEMS = ("words", "qr")
 PUBLISHED_MILLIONS = {("words", "synthesis"): 8.68, ("words", "discriminator"): 15.59}
 DRAWN = 96
 
@@ -89,7 +89,9 @@ def size_and_speed(name: str, settings: Sequence[str]) -> None:
     config, runner = with_settings(PRESETS["paper"][name], ["ocr_weight=0", *settings]), make_runner()
     with tempfile.TemporaryDirectory() as folder, runner.scope():
         stand_in_data(Path(folder))
-        task: Any = task_class(config)(Setup(config, (Path(folder),), best_precision(), runner.replicas))
+        task: Any = TASKS[config.model.kind](
+            Setup(config, (Path(folder),), best_precision(), runner.replicas)
+        )
     networks = {
         "generator": task.model,
         "synthesis": task.generator().synthesis,
@@ -99,10 +101,9 @@ def size_and_speed(name: str, settings: Sequence[str]) -> None:
         published = PUBLISHED_MILLIONS.get((name, part), "-")
         millions = sum(math.prod(weight.shape) for weight in network.trainable_variables) / 1e6
         print(f"| {name} {part}, million parameters | {millions:.2f} | {published} |", flush=True)
-    drawing, training = TARGETS[name]
-    print(f"| {name} drawing, images a second | {drawing_speed(task, name):.1f} | {drawing} |", flush=True)
+    print(f"| {name} drawing, images a second | {drawing_speed(task, name):.1f} | - |", flush=True)
     speed = training_speed(task, runner)
-    print(f"| {name} training, batch {config.training.batch}, images a second | {speed:.2f} | {training} |")
+    print(f"| {name} training, batch {config.training.batch}, images a second | {speed:.2f} | - |")
 
 
 def scan_figures(codes: Sequence[Code], pictures: np.ndarray) -> str:
@@ -129,12 +130,10 @@ def compare_codes(models: Sequence[Path], count: int) -> None:
     """Every model draws the same messages from the same seeds. Nothing is checked or repaired."""
     print("| Model | Decode rate | Simulated captures | Luma correlation |\n|---|---|---|---|")
     for model in models:
-        config = read_card(model, "qr").model
-        if not isinstance(config, QrConfig) or config.encoder:
+        stored = read_model(model, "qr")
+        if stored.config.kind != "paper qr":
             raise InputError(f"{model} is not a 'paper' model: measure it with benchmarks.codes")
-        network = QrModel(config, 1)
-        set_weights(network, read_weights(model, "qr"), model)
-        codes, pictures = code_sampler(network, best_precision())(SEED, count)
+        codes, pictures = code_sampler(load(stored), best_precision())(SEED, count)
         print(f"| {model} | {scan_figures(codes, pictures)} |", flush=True)
     plain = np.stack([cv2.convertScaleAbs(code_raster(code), None, 127.5, 127.5) for code in codes])
     print(f"| plain code | {scan_figures(codes, plain)} |")
@@ -142,7 +141,7 @@ def compare_codes(models: Sequence[Path], count: int) -> None:
 
 def main(arguments: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--task", nargs="+", choices=tuple(TARGETS), default=list(TARGETS))
+    parser.add_argument("--task", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument("--set", nargs="+", default=[], metavar="key=value", help="as for train.py")
     parser.add_argument(
         "--scan", nargs="+", type=Path, metavar="MODEL", help="scan these models' codes instead"
@@ -153,7 +152,7 @@ def main(arguments: Sequence[str]) -> None:
         compare_codes(options.scan, options.count)
         return
     print(f"{best_precision()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start")
-    print("| | Measured | Published size, or target speed |\n|---|---|---|")
+    print("| | Measured | Published |\n|---|---|---|")
     for name in options.task:
         size_and_speed(name, options.set)
 

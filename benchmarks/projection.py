@@ -11,13 +11,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dataset_utils.labels import read_labelled
-from dataset_utils.pictures import LUMA, encoded, read_picture
-from dataset_utils.sheets import contact_sheet
-from dataset_utils.texts import dictionary
-from inference.console import load_framework
-from inference.output_folder import OutputFolder
-from inference.word_artist import WordArtist
+from dataset_utils.files.labels import read_labelled
+from dataset_utils.files.output_folder import OutputFolder
+from dataset_utils.files.pictures import LUMA, encoded, read_picture
+from dataset_utils.files.sheets import contact_sheet
+from dataset_utils.sources.texts import dictionary
+from inference.words.artist import WordArtist
+from inference.words.straight import draw_unchecked
+from models.framework import load_framework
 
 NEW_WORDS = 3
 POLARITIES = Path(__file__).with_name("polarity.tsv")  # model-labelled: is the ink light or dark?
@@ -50,12 +51,12 @@ def main() -> None:
             (result,) = deque(projector.project(picture, rows[index][1]), 1)
             seconds.append(time.perf_counter() - start)
             gains.append(psnr_gain(result.picture, projector.upright(picture, rows[index][1])))
-            style = artist.tables.of_vector(result.style)
+            style = artist.kit.tables.of_vector(result.style)
             if label := known.get(crop := "/".join(rows[index][0].parts[-3:])):
                 light = (style.appearance[:3] - style.appearance[3:6]) @ LUMA > 0
                 polarities[f"{number} ({crop})"] = label == ("light" if light else "dark")
             texts = [words[place].title() for place in rng.integers(len(words), size=NEW_WORDS)]
-            drawn = artist.draw_unchecked(texts, [number] * NEW_WORDS, style)
+            drawn = draw_unchecked(artist, texts, [number] * NEW_WORDS, style)
             for text, new in zip(texts, drawn, strict=True):
                 name = folder.claim(f"{number}_{text}", ".png")
                 folder.write(name, encoded(new, "PNG"))

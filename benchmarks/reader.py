@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dataset_utils.labels import read_labelled
-from dataset_utils.pictures import read_picture
-from inference.console import load_framework
+from dataset_utils.files.labels import read_labelled
+from dataset_utils.files.pictures import read_picture
+from models.framework import load_framework
 
 
 def plain(text: str) -> str:

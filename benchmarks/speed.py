@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from inference.console import load_framework
-from inference.word_artist import WordArtist
+from inference.words.artist import WordArtist
+from models.framework import load_framework
 
 INFER = Path(__file__).parents[1] / "infer.py"
 WORDS, LETTERS, WIDTH = 256, 8, 256
@@ -47,11 +47,13 @@ def networks() -> None:
     import tensorflow as tf
 
     artist, rng = WordArtist(), np.random.default_rng(0)
-    nets, model, precision = artist.networks, artist.networks.model, artist.networks.precision
+    nets, model, precision = artist.kit.networks, artist.kit.networks.model, artist.kit.networks.precision
     characters = rng.integers(33, 91, WORDS * LETTERS, np.int32)
-    typefaces = artist.tables.typefaces[rng.integers(len(artist.tables.typefaces), size=len(characters))]
+    typefaces = artist.kit.tables.typefaces[
+        rng.integers(len(artist.kit.tables.typefaces), size=len(characters))
+    ]
     masks = list(rng.integers(256, size=(WORDS, 64, WIDTH), dtype=np.uint8))
-    appearances = artist.tables.appearances[:WORDS]
+    appearances = artist.kit.tables.appearances[:WORDS]
 
     def draw(seed: int) -> None:
         nets.draw_glyphs(characters, typefaces)

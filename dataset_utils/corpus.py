@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from config import PAPER_ALPHABET, InputError, unknown
-from dataset_utils.archives import folder_made_whole
-from dataset_utils.labels import read_words
-from dataset_utils.texts import OFFENSIVE, dictionary
+from dataset_utils.files.labels import read_words
+from dataset_utils.sources.archives import folder_made_whole
+from dataset_utils.sources.texts import OFFENSIVE, dictionary
 
 CORPUS_FOLDER = Path("data/training_data/text_corpus")
 SPLIT_SIZES = {"train": 100_000, "validation": 5_000, "test": 5_000}

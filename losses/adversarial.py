@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from keras import ops
 
-from losses.gradients import gradient_at
+from models.gradients import gradient_at
 from models.layers import Tensor
 from models.randomness import Randomness
 

@@ -1,12 +1,10 @@
-"""QR-GAN's losses, and the balancing of their gradients."""
-
-from collections.abc import Sequence
+"""QR-GAN's losses."""
 
 from keras import ops
 
-from dataset_utils.paper_codes import anchor_mask, centre_mask
 from losses.scan import luma
 from models.layers import Tensor
+from qr_codes.published import anchor_mask, centre_mask
 
 TOLERANCE = 0.1
 
@@ -21,14 +19,6 @@ def reconstruction_loss(pictures: Tensor, rasters: Tensor) -> Tensor:
     distance = ops.relu(ops.abs(luma(pictures) - rasters[..., 0]) - TOLERANCE)
     weights = sum(mask / mask.sum() for mask in (anchor_mask(), centre_mask())) / 2
     return ops.mean(ops.sum(distance * weights, (1, 2)))
-
-
-def balanced(adversarial: Sequence[Tensor], code: Sequence[Tensor], weight: Tensor) -> list[Tensor]:
-    """For each tensor, the code's gradient is scaled to `weight` times the adversarial one's mean size."""
-    return [
-        (own + weight * ops.mean(ops.abs(own)) * (other / (ops.mean(ops.abs(other)) + 1e-20))) / (1 + weight)
-        for own, other in zip(adversarial, code, strict=True)
-    ]
 
 
 def decoding_loss(logits: tuple[Tensor, Tensor], modules: Tensor, verdicts: Tensor) -> Tensor:

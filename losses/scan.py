@@ -3,7 +3,7 @@
 import numpy as np
 from keras import ops
 
-from dataset_utils.pictures import LUMA
+from dataset_utils.files.pictures import LUMA
 from models.layers import Tensor
 
 # On the [-1, 1] luma scale, at strength 1.

@@ -9,13 +9,17 @@ from models.layers import Network, Tensor, average_pool, like
 
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+REVISIONS = {
+    "timm/resnet18.a1_in1k": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+    "timm/vgg16.tv_in1k": "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
+}
 
 
 def fetch_weights(repository: str) -> dict[str, np.ndarray]:
     from huggingface_hub import hf_hub_download
 
     try:
-        return load_file(hf_hub_download(repository, "model.safetensors"))
+        return load_file(hf_hub_download(repository, "model.safetensors", revision=REVISIONS[repository]))
     except OSError as error:
         raise InputError(f"cannot fetch {repository} from Hugging Face ({type(error).__name__})") from None
 

@@ -7,6 +7,7 @@ import numpy as np
 from keras import tree
 
 from models.backend import ON_JAX
+from models.framework import load_framework
 
 
 def compiled(function: Callable[..., Any], *free_axes: tuple[int, ...]) -> Callable[..., Any]:
@@ -27,6 +28,7 @@ def compiled(function: Callable[..., Any], *free_axes: tuple[int, ...]) -> Calla
         )
 
     def run(*arrays: Any) -> Any:
+        load_framework()  # refuses in a fork
         signature = (
             tuple(map(describe, arrays, free_axes)) if free_axes else tree.map_structure(describe, arrays)
         )

@@ -2,8 +2,8 @@
 
 from keras import ops
 
-from dataset_utils.paper_codes import CODE_MODULES
 from models.layers import Conv, Dense, Network, Tensor
+from qr_codes.published import CODE_MODULES
 
 VIEW_SIDE = 128
 VIEW_MODULES = 32  # at 4 px each, the least that real decoders read

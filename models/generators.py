@@ -11,6 +11,9 @@ from models.painter import Painter
 from models.pen import Pen
 from models.style_encoder import StyleEncoder
 
+FACE_LOGIT_SCALE = 0.2  # of a product of two unit-RMS codes, which would make a softmax too sure
+PALETTE_GAIN = 3  # so that colours weigh as much as the unit-RMS texture code
+
 
 def ink_cover(pictures: Tensor, colours: Tensor) -> Tensor:
     """How far each pixel lies from the ground's colour towards the ink's: [batch, height, width, 1]."""
@@ -31,12 +34,10 @@ class WordModel(Network):
 
     def __init__(self, config: WordsConfig, faces: int) -> None:
         super().__init__()
+        assert config.painter and config.encoder
         self.pen = Pen(config.pen, len(config.alphabet))
-        if config.painter is None or config.encoder is None:
-            return
-        self.typefaces = self.learned(
-            0.1 * normal(faces, config.pen.latent.z_dim)
-        )  # small, so that training orders it
+        # Small, so that training orders them.
+        self.typefaces = self.learned(0.1 * normal(faces, config.pen.latent.z_dim))
         self.coverage = self.state(np.zeros((faces, len(config.alphabet))))  # glyphs that the pen has learned
         self.face_legibility = self.state(np.ones(faces))
         self.painter = Painter(config.painter)
@@ -54,7 +55,7 @@ class WordModel(Network):
         cover = 4 * ops.clip(ink_cover(frames, colours), 0, 1) - 1
         code = self.face_encoder(ops.repeat(cover, 3, -1), precision=precision)
         known = unit_rms(ops.stop_gradient(self.typefaces.value))
-        return 0.2 * ops.matmul(code, ops.transpose(unit_rms(known - ops.mean(known, 0))))
+        return FACE_LOGIT_SCALE * ops.matmul(code, ops.transpose(unit_rms(known - ops.mean(known, 0))))
 
     def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
         """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right."""
@@ -75,16 +76,33 @@ class QrModel(Network):
 
     def __init__(self, config: QrConfig, looks: int) -> None:
         super().__init__()
+        assert config.encoder
         self.painter = Painter(config.painter)
-        if config.encoder is not None:
-            self.style_encoder = StyleEncoder(config.encoder)
-            self.styles = self.state(np.zeros((looks, config.styles, config.painter.latent.z_dim)))
+        self.style_encoder = StyleEncoder(config.encoder)
+        self.styles = self.state(np.zeros((looks, config.styles, config.painter.latent.z_dim)))
 
     def style(self, swatches: Tensor, palettes: Tensor, precision: str) -> Tensor:
         code = self.style_encoder(average_pool(swatches, 2), precision=precision)
-        return ops.concatenate([3 * palettes, code], -1)
+        return ops.concatenate([PALETTE_GAIN * palettes, code], -1)
 
     def call(self, rasters: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
-        painted = self.painter(rasters, w, noise, precision=precision)
-        # As published, a painter that works pixel for pixel predicts an offset from the code.
-        return rasters + painted if self.painter.magnification == 1 else ops.tanh(painted)
+        return ops.tanh(self.painter(rasters, w, noise, precision=precision))
+
+
+class PaperWordModel(Network):
+    """TextBoxGAN: a pen that draws finished pictures."""
+
+    def __init__(self, config: WordsConfig) -> None:
+        super().__init__()
+        self.pen = Pen(config.pen, len(config.alphabet))
+
+
+class PaperQrModel(Network):
+    """QR-GAN: a painter that predicts an offset from the code, pixel for pixel."""
+
+    def __init__(self, config: QrConfig) -> None:
+        super().__init__()
+        self.painter = Painter(config.painter)
+
+    def call(self, rasters: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
+        return rasters + self.painter(rasters, w, noise, precision=precision)

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 
 import cv2
 import numpy as np
 from keras import ops
 
-from config import InkConfig
-from dataset_utils.crops import resized
+from dataset_utils.lettering.crops import stretched
 from models.compiled import compiled, in_chunks
-from models.ink_net import InkNet
-from models.layers import freeze, to_signed
-from models.model_files import read_card, read_weights
+from models.layers import to_signed
+from models.loader import load
+from models.model_files import read_model
 from models.precision import best_precision
-from models.weights import set_weights
 
 CHUNK = 16
 PIECE_ASPECT = 7  # a longer picture is seen in pieces, so that its letters are not squeezed away
@@ -23,19 +22,16 @@ PIECE_ASPECT = 7  # a longer picture is seen in pieces, so that its letters are 
 class InkFinder:
     """Pictures are RGB bytes of any size."""
 
-    def __init__(self) -> None:
-        config = read_card(None, "ink").model
-        assert isinstance(config, InkConfig)
-        network, precision = InkNet(config), best_precision()
-        set_weights(network, read_weights(None, "ink"), "the shipped ink finder")
-        freeze(network)
-        self._size = config.input_size
+    def __init__(self, model: Path | None = None) -> None:
+        stored = read_model(model, "ink")
+        network, precision = load(stored), best_precision()
+        self._size = stored.config.input_size
         self._find = compiled(lambda pieces: ops.sigmoid(network(to_signed(pieces), precision=precision)))
 
     def covers(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each picture, and at its size, the share of each pixel that is ink."""
         split = [np.array_split(one, one.shape[1] // (PIECE_ASPECT * len(one)) + 1, 1) for one in pictures]
-        inputs = np.stack([resized(piece, *self._size) for pieces in split for piece in pieces])
+        inputs = np.stack([stretched(piece, *self._size) for pieces in split for piece in pieces])
         found = iter(in_chunks(self._find, CHUNK, inputs))
         return [
             cv2.resize(np.hstack(list(islice(found, len(pieces)))), picture.shape[1::-1])

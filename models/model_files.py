@@ -3,14 +3,16 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from config import ARCHITECTURES, PRETRAINED, Architecture, InputError, to_json, validated
-from dataset_utils.files import read_text, write_whole
+from dataset_utils.files.plain import read_text, write_whole
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "model.json", "weights.safetensors"
@@ -97,6 +99,31 @@ def read_weights(model: Path | None, task: str) -> dict[str, np.ndarray]:
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise InputError(f"{path} holds weights that are not finite")
     return weights
+
+
+@dataclass(frozen=True, eq=False)
+class StoredModel:
+    """A model's files, read and checked. `models.loader.load` makes networks of them."""
+
+    folder: Path
+    card: Card
+    weights: dict[str, np.ndarray]
+
+    @property
+    def config(self) -> Any:
+        return self.card.model
+
+
+def read_model(model: Path | None, task: str) -> StoredModel:
+    """The same object for as long as the files stay the same, so that callers can keep what they built."""
+    folder, card = model_folder(model, task), read_card(model, task)
+    weights = (folder / WEIGHTS).stat()
+    return _stored(folder, card, (weights.st_dev, weights.st_ino, weights.st_mtime_ns, weights.st_size))
+
+
+@lru_cache(6)
+def _stored(folder: Path, card: Card, file_identity: tuple[int, ...]) -> StoredModel:
+    return StoredModel(folder, card, read_weights(folder, card.model.task))
 
 
 def write_model(folder: Path, card: Card, weights: dict[str, np.ndarray]) -> None:

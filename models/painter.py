@@ -26,7 +26,6 @@ class Painter(Network):
             for index, size in enumerate(sizes[1:])
         ]
         self.stride = config.fold * 2 ** (len(self.branch) - 1)  # raster sides are multiples of this
-        self.magnification = self.synthesis.magnification // self.stride
 
     def noise_shape(self, rows: int, columns: int) -> tuple[int, int, int]:
         """The noise that one raster of this size needs."""

@@ -3,11 +3,19 @@
 from keras import ops
 
 from config import PenConfig
-from dataset_utils.glyphs import METRICS
+from dataset_utils.lettering.glyphs import METRICS
 from models.latent_encoder import LatentEncoder
 from models.layers import Dense, Network, Tensor, like, normal
 from models.randomness import Randomness
 from models.synthesis import Synthesis
+
+LOGIT_GAIN = 4  # equalised layers give values near 1, and sure ink needs far larger logits
+STEEPNESS = 1.4  # so that an unsure stroke is not a grey smear
+BOLDNESS = 0.2  # so that a hairline that is as likely as not is kept
+
+
+def ink_share(logits: Tensor) -> Tensor:
+    return ops.sigmoid(STEEPNESS * logits + BOLDNESS)
 
 
 class WordEncoder(Network):
@@ -43,9 +51,8 @@ class WordEncoder(Network):
         boxes = None
         if self.hidden:
             x = ops.concatenate([x, ops.repeat(w[:, None], x.shape[1], axis=1)], -1)
-            boxes = self.to_box[1](
-                self.to_box[0](self.box_hidden(x))
-            )  # float32: bfloat16 shows as uneven lines
+            # In float32: bfloat16 shows as uneven lines.
+            boxes = self.to_box[1](self.to_box[0](self.box_hidden(x)))
         x = ops.cast(x, precision)
         for layer in self.hidden:
             x = layer(x)
@@ -74,12 +81,12 @@ class Pen(Network):
     def glyphs(self, characters: Tensor, typefaces: Tensor, precision: str) -> tuple[Tensor, Tensor]:
         """Ink logits [count, side, side] and metrics [count, METRICS]: each glyph is a word of its own."""
         logits, boxes = self(characters[:, None], self.latent_encoder(typefaces), precision=precision)
-        return 4 * logits[..., 0], boxes[:, 0]
+        return LOGIT_GAIN * logits[..., 0], boxes[:, 0]
 
     def ink(self, characters: Tensor, typefaces: Tensor, precision: str) -> tuple[Tensor, Tensor]:
-        """As `glyphs`, but in bytes, and steepened, so that an unsure stroke is not a grey smear."""
+        """As `glyphs`, but as bytes of ink."""
         logits, metrics = self.glyphs(characters, typefaces, precision)
-        return ops.cast(255 * ops.sigmoid(1.4 * logits + 0.2) + 0.5, "uint8"), metrics
+        return ops.cast(255 * ink_share(logits) + 0.5, "uint8"), metrics
 
     def noise_shape(self, length: int) -> tuple[int, int, int]:
         rows, columns, _ = self.word_encoder.block

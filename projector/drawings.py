@@ -7,12 +7,16 @@ from keras import ops
 
 from aster_ocr.rectifier import pixel_centres, sample
 from config import WORD_HEIGHT
-from dataset_utils.crops import resized
-from dataset_utils.glyphs import BORDER, SIDE
-from inference.word_artist import WordArtist
-from inference.word_styles import COLOURS, with_contrast
+from dataset_utils.lettering.crops import stretched
+from dataset_utils.lettering.glyphs import BORDER, SIDE
+from inference.words.kit import open_kit
+from inference.words.styles import COLOURS, with_contrast
+from inference.words.typesetting import PenSetter
 from models.layers import Tensor, unit_rms
-from models.pen import Pen
+from models.loader import load
+from models.model_files import StoredModel
+from models.pen import ink_share
+from models.precision import best_precision
 from projector.alignment import align, sag
 
 Arrays = dict[str, Any]
@@ -32,17 +36,18 @@ class CompactDrawing:
         "shifts": 0.012,
     }
 
-    def __init__(self, artist: WordArtist) -> None:
-        self.artist, self.networks = artist, artist.networks
+    def __init__(self, stored: StoredModel) -> None:
+        self.kit = open_kit(stored.folder)
+        self.networks = self.kit.networks
 
     def start(self, picture: np.ndarray, text: str) -> tuple[Arrays, Arrays]:
         """The first parameters, from the style encoder, and what stays fixed, with the `target` picture."""
-        artist, tables = self.artist, self.artist.tables
+        setter, tables = PenSetter(self.kit), self.kit.tables
         logits, appearance = (rows[0] for rows in self.networks.encode([picture]))
 
         def inks(faces: Any, tracking: float) -> Any:
             styles = [tables.of_face(face, appearance) for face in faces]
-            return artist.inks([text] * len(faces), styles, [tracking] * len(faces), faces)
+            return setter.inks([text] * len(faces), styles, [tracking] * len(faces), faces)
 
         (cover,) = self.networks.ink_finder.covers([picture])
         fit = align(cover, inks, np.where(tables.dependable, logits, -np.inf))
@@ -62,7 +67,7 @@ class CompactDrawing:
             "shifts": np.zeros((count, 2)),
         }
         fixed = {
-            "target": resized(picture, WORD_HEIGHT, width),
+            "target": stretched(picture, WORD_HEIGHT, width),
             "characters": np.resize([place for place, _ in keys], count).astype(np.int32),
             "shown": np.pad([float(character != " ") for character in text], (0, count - len(text))),
             "boxes": np.resize(boxes, (count, 2, 2)),
@@ -94,7 +99,7 @@ class CompactDrawing:
         reach = ops.concatenate([ops.ones((1,)) / ops.sum(fixed["shown"]), ops.full((1,), 0.3)])
         middle = ops.mean(fixed["boxes"], 1) + values["shifts"] * reach
         within = 0.5 + (places - middle[:, None]) / size[:, None] * (1 - 2 * BORDER / SIDE)
-        cover = sample(ops.sigmoid(1.4 * logits)[..., None], within)[..., 0] * fixed["shown"][:, None]
+        cover = sample(ink_share(logits)[..., None], within)[..., 0] * fixed["shown"][:, None]
         mask = ops.reshape(ops.max(cover, 0), (1, height, width, 1))
         appearance = ops.concatenate([values["colours"], values["texture"]])[None]
         straying = sum(
@@ -123,8 +128,10 @@ class PaperDrawing:
     steps, ocr_weight = 1000, 0.025
     rates: ClassVar = {"w": 0.1}
 
-    def __init__(self, pen: Pen, alphabet: str, precision: str) -> None:
-        self.pen, self.alphabet, self.precision = pen, alphabet, precision
+    def __init__(self, stored: StoredModel) -> None:
+        self.kit = open_kit()  # for its style encoder, which a 'paper' model lacks
+        self.pen = pen = load(stored).pen
+        self.alphabet, self.precision = stored.config.alphabet, best_precision()
         z = np.random.default_rng(0).standard_normal((2000, pen.latent_encoder.z_dim), np.float32)
         samples = np.asarray(pen.latent_encoder(z))
         self.mean, self.deviation = samples.mean(0), float(np.sqrt(samples.var(0).sum()))
@@ -134,7 +141,7 @@ class PaperDrawing:
         places = [self.alphabet.index(character) for character in text]
         length = self.pen.max_characters
         return {"w": self.mean}, {
-            "target": resized(picture, WORD_HEIGHT, self.character_px * len(text)),
+            "target": stretched(picture, WORD_HEIGHT, self.character_px * len(text)),
             "characters": np.pad(places, (0, length - len(text)), constant_values=-1).astype(np.int32),
             "noise": np.random.default_rng(0).normal(size=self.pen.noise_shape(length)),
         }
@@ -149,3 +156,9 @@ class PaperDrawing:
 
     def style(self, values: Arrays) -> np.ndarray:
         return values["w"]
+
+
+DRAWINGS: dict[str, type[CompactDrawing | PaperDrawing]] = {
+    "words": CompactDrawing,
+    "paper words": PaperDrawing,
+}

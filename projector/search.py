@@ -2,33 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from keras import ops, tree
 
-from aster_ocr.reader import Reader
-from config import WordsConfig
-from dataset_utils.crops import to_word_height
-from dataset_utils.tokens import to_tokens
-from inference.word_artist import WordArtist
-from losses.gradients import gradient_at
-from losses.ocr import cross_entropy
+from aster_ocr.likelihood import cross_entropy
+from dataset_utils.batches.tokens import to_tokens
+from dataset_utils.lettering.crops import to_word_height
+from inference.words.kit import shipped_reader
 from losses.perceptual import EncoderDistance, Lpips
 from models.compiled import compiled
-from models.generators import WordModel
-from models.layers import Tensor, freeze, to_bytes, to_signed
-from models.model_files import read_card, read_weights
+from models.gradients import gradient_at
+from models.layers import Tensor, to_bytes, to_signed
+from models.model_files import StoredModel, read_model
 from models.precision import best_precision
-from models.weights import set_weights
-from projector.drawings import Arrays, CompactDrawing, PaperDrawing
+from projector.drawings import DRAWINGS, Arrays
 
 
 @dataclass(frozen=True, eq=False)
 class Progress:
     step: int
-    loss: float
+    steps: int
     picture: np.ndarray
     target: np.ndarray
     style: np.ndarray
@@ -46,19 +42,11 @@ def _single(arrays: Arrays) -> Arrays:
 
 
 class Projector:
-    def __init__(self, model: Path | None = None, lpips: bool = False) -> None:
-        config, precision = read_card(model, "words").model, best_precision()
-        assert isinstance(config, WordsConfig)
-        artist = WordArtist(model if config.painter else None)
-        self.drawing: CompactDrawing | PaperDrawing = CompactDrawing(artist)
-        if not config.painter:
-            network = WordModel(config, 0)
-            set_weights(network, read_weights(model, "words"), model)
-            freeze(network)
-            self.drawing = PaperDrawing(network.pen, config.alphabet, precision)
-        self.reader = Reader()
+    def __init__(self, stored: StoredModel | None = None, lpips: bool = False) -> None:
+        stored, precision = stored or read_model(None, "words"), best_precision()
+        self.drawing, self.reader = DRAWINGS[stored.config.kind](stored), shipped_reader()
         distance: Callable[[Tensor, Tensor], Tensor] = (
-            Lpips() if lpips else EncoderDistance(artist.networks.model.style_encoder, precision)
+            Lpips() if lpips else EncoderDistance(self.drawing.kit.networks.model.style_encoder, precision)
         )
 
         def slopes(values: Arrays, fixed: Arrays) -> Any:
@@ -94,8 +82,8 @@ class Projector:
         means, squares = (tree.map_structure(np.zeros_like, values) for _ in range(2))
         rng = np.random.default_rng(0)
         for step in range(1, steps + 1):
-            loss, slopes, drawn = self._slopes(self.drawing.jitter(values, step / steps, rng), fixed)
-            yield Progress(step, float(loss), drawn, fixed["target"], self.drawing.style(values))
+            _, slopes, drawn = self._slopes(self.drawing.jitter(values, step / steps, rng), fixed)
+            yield Progress(step, steps, drawn, fixed["target"], self.drawing.style(values))
             for name, slope in slopes.items():
                 means[name] += 0.1 * (slope - means[name])
                 squares[name] += 0.001 * (slope**2 - squares[name])
@@ -103,3 +91,6 @@ class Projector:
                 values[name] = (
                     values[name] - np.float32(self.drawing.rates[name] * _pace(step / steps)) * move
                 )
+
+
+open_projector = lru_cache(1)(Projector)  # tracing takes longer than a search

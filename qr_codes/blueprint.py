@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from config import QUIET_ZONE
 from qr_codes.encoding import Code
-from qr_codes.layout import QUIET_ZONE, layout
+from qr_codes.layout import layout
 from qr_codes.logo import Logo
 
 # The painter's strengths.

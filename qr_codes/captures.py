@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from qr_codes.tones import resized
+from qr_codes.tones import rescaled
 
 PAGE_MARGIN = 4  # modules of page around the picture
 CAMERA_DISTANCE = 5.0  # picture widths: a 30 mm code seen from 15 cm
@@ -28,12 +28,12 @@ class Capture:
 
     def take(self, grey: np.ndarray, side: int) -> np.ndarray:
         """The camera's grey bytes, given the picture's, which is `side` modules across."""
-        printed = resized(grey, side * PRINT_MODULE_PX)
+        printed = rescaled(grey, side * PRINT_MODULE_PX)
         if self.ink_spread:
             share = self.ink_spread * PRINT_MODULE_PX / 2
             spread = cv2.erode(printed, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
             printed = cv2.addWeighted(printed, 1 - share, spread, share, 0)
-        seen = self._project(resized(printed, round(side * self.module_px)), side)
+        seen = self._project(rescaled(printed, round(side * self.module_px)), side)
         light = cv2.GaussianBlur(seen, (0, 0), self.blur * self.module_px).astype(np.float32)
         light = 12 + 0.9 * light  # neither ink nor paper is perfect
         across = np.linspace(-1, 1, len(light), dtype=np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from qr_codes import captures, decoders
 from qr_codes.encoding import Code
-from qr_codes.tones import resized
+from qr_codes.tones import rescaled
 
 FILE = "file"  # the view that is the final pixels themselves
 CAPTURE_DECODERS = ("zxing", "zbar")  # the quick ones
@@ -42,7 +42,7 @@ def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
     """Read the final pixels with every decoder, and simulated captures with some (`thorough`: all)."""
     grey = decoders.to_grey(picture)
     installed = decoders.installed()
-    printed = resized(grey, code.side * captures.PRINT_MODULE_PX)
+    printed = rescaled(grey, code.side * captures.PRINT_MODULE_PX)
     scans = Scans()
     # Captures fail most often and cost least, so they go first.
     for capture in (*(captures.FULL if thorough else captures.HARD), None):
@@ -65,4 +65,4 @@ def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
 
 def _plain_view(code: Code, capture: captures.Capture | None, size_px: int) -> np.ndarray:
     plain = decoders.to_grey(code.plain(captures.PRINT_MODULE_PX))
-    return capture.take(plain, code.side) if capture else resized(plain, size_px)
+    return capture.take(plain, code.side) if capture else rescaled(plain, size_px)

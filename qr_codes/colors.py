@@ -8,6 +8,7 @@ import numpy as np
 from PIL import ImageColor
 
 from config import InputError
+from dataset_utils.files.pictures import LUMA
 from qr_codes import tones
 from qr_codes.blueprint import Blueprint
 
@@ -17,8 +18,8 @@ PAPER_TINT = 0.9  # the luma of the light tone where the palette has no light co
 
 def parse_palette(names: Sequence[str]) -> np.ndarray:
     """float32 RGB [colours, 3] from ink to paper. Ends with too little contrast are added in the same hue."""
-    colours = sorted((_parse_colour(name) for name in names), key=lambda colour: colour @ tones.LUMA)
-    darkest, lightest = colours[0] @ tones.LUMA, colours[-1] @ tones.LUMA
+    colours = sorted((_parse_colour(name) for name in names), key=lambda colour: colour @ LUMA)
+    darkest, lightest = colours[0] @ LUMA, colours[-1] @ LUMA
     if lightest < tones.DEEPEST_LIGHT:
         colours.append(1 - (1 - colours[-1]) * (1 - PAPER_TINT) / (1 - lightest))
     if darkest > PALEST_INK:
@@ -32,7 +33,7 @@ def recolour(artwork: np.ndarray, blueprint: Blueprint, palette: np.ndarray) -> 
     dark, light = tones.dark_and_light(grey / np.float32(255), blueprint.signs, ~blueprint.solid)
     dark = float(np.clip(dark, 0.02, 0.9))
     light = float(np.clip(light, dark + 0.05, 0.98))
-    lumas = palette @ tones.LUMA
+    lumas = palette @ LUMA
     # Placing by luma alone would keep the contrast best, but hide one of two colours that are as dark.
     places = 0.6 * (lumas - lumas[0]) / (lumas[-1] - lumas[0]) + 0.4 * np.linspace(0, 1, len(palette))
     stops = [0, *(dark + places * (light - dark)), 1]

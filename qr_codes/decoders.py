@@ -1,12 +1,13 @@
 """Real QR decoders behind one call. Each gets one try at the picture's luma."""
 
-import sys
 from collections.abc import Callable
 from functools import cache
 
 import cv2
 import numpy as np
 import zxingcpp
+
+from config import NOTICES
 
 Decoder = Callable[[np.ndarray], str | None]  # grey bytes to text, or None
 
@@ -30,7 +31,7 @@ def installed() -> dict[str, Decoder]:
         import pyzbar.pyzbar  # noqa: F401
     except (ImportError, OSError):
         del decoders["zbar"]
-        print("libzbar is not installed: checking codes with the other three decoders", file=sys.stderr)
+        NOTICES.info("libzbar is not installed: checking codes with the other three decoders")
     return decoders
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import segno
 from segno import consts, encoder
 
-from config import InputError, unknown
-from qr_codes.layout import QUIET_ZONE, blocks, layout
+from config import QUIET_ZONE, InputError, unknown
+from qr_codes.layout import blocks, layout
 
 LEVELS = ("L", "M", "Q", "H")
 MAX_VERSION = 40

@@ -53,7 +53,7 @@ def _repaired(luma: np.ndarray, blueprint: Blueprint, firmness: float, free: np.
         push = blueprint.signs * _shortfalls(luma, blueprint, firmness)
         if np.abs(push).max() < 0.01:
             break
-        luma = _pushed(luma, free * tones.resized(push, len(luma)))
+        luma = _pushed(luma, free * tones.rescaled(push, len(luma)))
     return luma
 
 
@@ -108,7 +108,7 @@ def _solid_luma(
     # The band widens away from the code, so that the quiet zone merges with the separators.
     distance = cv2.distanceTransform(blueprint.quiet.astype(np.uint8), cv2.DIST_L2, 3)
     light_bands = LIGHT_BAND + (QUIET_BAND - LIGHT_BAND) * ((distance - 0.5) / 2).clip(0, 1)
-    light_band = tones.resized(light_bands * texture, len(luma))
+    light_band = tones.rescaled(light_bands * texture, len(luma))
     light_luma = min(light + 0.7 * LIGHT_BAND, 0.99) - light_band * (1 - luma)
     dark_luma = max(dark - DARK_BAND, 0.04) + DARK_BAND * texture * luma
     return dark_luma + _outline(is_light, len(luma)) * (light_luma - dark_luma)
@@ -117,8 +117,8 @@ def _solid_luma(
 def _tint(chroma: np.ndarray, luma: np.ndarray, change: np.ndarray, blueprint: Blueprint) -> None:
     """Lend moved pixels the colour of the picture's nearby lights or darks: lifted shadows would be grey."""
     side = len(blueprint.signs)
-    colours = np.dstack([tones.resized(plane, side) for plane in chroma])
-    tone = tones.resized(luma, side)[..., None]
+    colours = np.dstack([tones.rescaled(plane, side) for plane in chroma])
+    tone = tones.rescaled(luma, side)[..., None]
     for direction, weights in ((1, tone**3 + 1e-6), (-1, (1 - tone) ** 3 + 1e-6)):
         nearby = cv2.GaussianBlur(colours * weights, (0, 0), TINT_REACH)
         nearby /= cv2.GaussianBlur(weights, (0, 0), TINT_REACH)[..., None]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from segno import consts
 
-QUIET_ZONE = 4  # modules
 # Correction codewords that the smallest codes keep back for detecting wrong corrections.
 MISDECODE_RESERVE = {(1, "L"): 3, (1, "M"): 2, (1, "Q"): 1, (1, "H"): 1, (2, "L"): 2, (3, "L"): 1}
 

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from config import InputError
+from dataset_utils.files.pictures import LUMA
 from qr_codes.encoding import LEVELS, Code, capacity, check_fits, encode
 from qr_codes.layout import layout, worst_block_damage
-from qr_codes.tones import LUMA
 
 BUDGET = 0.5  # of the worst block's correcting power; the rest is left for the camera
 WANTED_AREA = 0.04  # of the code; the level is raised until the plate can be this large

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+from dataset_utils.files.pictures import LUMA
 
 # However murky the artwork, solid dark and solid light areas are at least this far apart.
 PALEST_DARK = 0.22
@@ -28,7 +28,7 @@ def join(luma: np.ndarray, chroma: np.ndarray) -> np.ndarray:
     return cv2.merge([cv2.convertScaleAbs(plane, alpha=255) for plane in planes])
 
 
-def resized(picture: np.ndarray, side: int) -> np.ndarray:
+def rescaled(picture: np.ndarray, side: int) -> np.ndarray:
     """A square picture at another size: averaged when it shrinks, smooth when it grows."""
     method = cv2.INTER_AREA if side < len(picture) else cv2.INTER_CUBIC
     return cv2.resize(picture, (side, side), interpolation=method)
@@ -36,7 +36,7 @@ def resized(picture: np.ndarray, side: int) -> np.ndarray:
 
 def module_tones(luma: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
     """Each module's luma [side, side]: at its centre as a blurred camera sees it, and over all of it."""
-    quarters = resized(luma, 4 * side).reshape(side, 4, side, 4)
+    quarters = rescaled(luma, 4 * side).reshape(side, 4, side, 4)
     weights = np.array([0.1, 0.4, 0.4, 0.1], np.float32)
     return np.einsum("aibj,i,j->ab", quarters, weights, weights), quarters.mean((1, 3))
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
-from training_data import make_training_data
 
-from inference.console import load_framework
+from models.framework import load_framework
+from tests.training_data import make_training_data
 
 load_framework()
 

@@ -5,7 +5,6 @@ call for that, and never for `version-1`.
 """
 
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,14 +13,16 @@ from safetensors.numpy import save_file
 from aster_ocr.reader import Reader
 from inference.code_painter import CodePainter
 from inference.codes import CodeRequest, make_codes
-from inference.word_artist import WordArtist
+from inference.words.artist import WordArtist
+from inference.words.options import WordOptions
+from inference.words.scenes import SceneArtist
+from inference.words.straight import draw_words
 from models.ink_finder import InkFinder
-from models.ink_net import InkNet
 from models.layers import to_bytes
-from models.model_files import read_card, read_weights
-from models.weights import set_weights
+from models.loader import load
+from models.model_files import read_model
+from tests.places import FIXTURES
 
-FIXTURES = Path(__file__).parent / "fixtures"
 RECORDS = FIXTURES / "golden"
 TEXTS = ["Harbour", "JAZZ 2048", "żółć"]
 
@@ -39,8 +40,8 @@ def small(picture):
 
 
 def word_networks(model):
-    artist = WordArtist(model)
-    networks, tables = artist.networks, artist.tables
+    artist = WordArtist(WordOptions(model=model))
+    networks, tables = artist.kit.networks, artist.kit.tables
     squares, metrics = networks.draw_glyphs(np.array([33, 71, 20]), tables.typefaces[[0, -1, 0]])
     mask = (sign()[None, ..., :1] < 128).astype(np.float32)
     noise = np.random.default_rng(0).standard_normal((1, *networks.model.painter.noise_shape(64, 160)))
@@ -68,10 +69,11 @@ def reader(model):
 
 def version_1():
     folder = FIXTURES / "version-1"
-    ink_net = InkNet(read_card(folder / "ink", "ink").model)
-    set_weights(ink_net, read_weights(folder / "ink", "ink"), folder)
+    ink_net = load(read_model(folder / "ink", "ink"))
     ink = ink_net(sign()[None, ::2, :96].astype(np.float32) / 127.5 - 1, precision="float32")
-    styled = WordArtist(folder / "words", style=folder / "latents.txt").shared_style(0).vector
+    styled = (
+        WordArtist(WordOptions(model=folder / "words", style=folder / "latents.txt")).styles.of_seed(0).vector
+    )
     found = word_networks(folder / "words") | code_networks(folder / "qr") | reader(folder / "ocr")[0]
     return found | {"ink": np.asarray(ink), "saved style": styled}
 
@@ -84,12 +86,12 @@ def readers():
 
 def words():
     artist, seeds = WordArtist(), range(len(TEXTS))
-    chosen = artist.draw_words(TEXTS, seeds, [artist.shared_style(seed) for seed in seeds])
+    chosen = draw_words(artist, TEXTS, seeds, [artist.styles.of_seed(seed) for seed in seeds])
     return word_networks(None) | {f"word {word.text}": small(word.picture) for word in chosen}
 
 
 def scenes():
-    return {word.text: small(word.picture) for word in WordArtist().draw_scenes(TEXTS, range(len(TEXTS)))}
+    return {word.text: small(word.picture) for word in SceneArtist().draw_scenes(TEXTS, range(len(TEXTS)))}
 
 
 def codes():

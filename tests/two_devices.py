@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import tensorflow as tf
 
-import train
 from models.layers import named_variables
+from scangan.commands import train
 from training import session
 from training.feed import Feed
 from training.runner import Runner

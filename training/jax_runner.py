@@ -1,10 +1,9 @@
 """Running the same steps on one device with KERAS_BACKEND=jax, for GPU machines that lack TensorFlow."""
 
 import multiprocessing
-from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import cache
 from itertools import count
 from typing import Any
@@ -14,6 +13,7 @@ import jax
 import keras
 import numpy as np
 
+from dataset_utils.workers import in_order
 from models.layers import named_variables
 from models.randomness import Randomness
 from training.feed import Feed
@@ -60,13 +60,10 @@ class JaxRunner:
             if workers
             else ThreadPoolExecutor(2)
         )
-        with pool:
-            ahead = 2 * workers + 4
-            coming = deque(pool.submit(_batch, first + offset) for offset in range(ahead))
-            for number in count(first):
-                coming.append(pool.submit(_batch, number + ahead))
+        with closing(in_order(pool, _batch, count(first), 2 * workers + 4)) as batches:
+            for number, batch in enumerate(batches, first):
                 self.values, scalars = compiled(task.phases(number))(
-                    self.values, coming.popleft().result(), np.float32(number), np.float32(progress())
+                    self.values, batch, np.float32(number), np.float32(progress())
                 )
                 yield scalars
 

@@ -5,28 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from config import Config, InkConfig, InputError, OcrConfig, QrConfig
+from config import InputError
 from models.backend import ON_JAX
 from models.precision import best_precision
 from training.experiment import Checkpoint, Experiment
-from training.ink_task import InkTask
 from training.loop import Loop
-from training.ocr_task import OcrTask
-from training.paper_qr_task import PaperQrTask
-from training.paper_words_task import PaperWordsTask
-from training.qr_task import QrTask
 from training.task import Setup, Task
-from training.words_task import WordsTask
+from training.tasks.ink import InkTask
+from training.tasks.ocr import OcrTask
+from training.tasks.qr import QrTask
+from training.tasks.qr_gan import PaperQrTask
+from training.tasks.textboxgan import PaperWordsTask
+from training.tasks.words import WordsTask
 
-
-def task_class(config: Config) -> type[Task]:
-    if isinstance(config.model, InkConfig):
-        return InkTask
-    if isinstance(config.model, OcrConfig):
-        return OcrTask
-    if isinstance(config.model, QrConfig):
-        return QrTask if config.model.encoder else PaperQrTask
-    return WordsTask if config.model.painter else PaperWordsTask
+TASKS: dict[str, type[Task]] = {
+    "words": WordsTask,
+    "paper words": PaperWordsTask,
+    "qr": QrTask,
+    "paper qr": PaperQrTask,
+    "ocr": OcrTask,
+    "ink": InkTask,
+}
 
 
 def make_runner() -> Any:
@@ -53,7 +52,7 @@ def make_loop(
     data = tuple(map(Path, recipe.data))
     np.random.seed(settings.seed)
     with runner.scope():
-        task = task_class(recipe.config)(
+        task = TASKS[recipe.config.model.kind](
             Setup(recipe.config, data, precision, runner.replicas, recipe.start, start_weights)
         )
         return Loop(task, runner, experiment, start, minutes)

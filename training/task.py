@@ -10,7 +10,7 @@ import numpy as np
 from keras import ops
 
 from config import Config
-from losses.gradients import gradients, weights_of
+from models.gradients import gradients, weights_of
 from models.layers import Layer, Tensor, named_variables
 from models.model_files import Card
 from models.randomness import Randomness

@@ -1,0 +1,151 @@
+"""Training batches for the pen, the word painter and the reader."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from config import ASCII, InputError, OcrConfig
+from dataset_utils.batches.tokens import can_read, to_tokens
+from dataset_utils.files.labels import read_labelled
+from dataset_utils.files.pictures import read_picture
+from dataset_utils.lettering.atlas import Atlas
+from dataset_utils.lettering.camera import colour_plainly, compress, letter_height, photograph
+from dataset_utils.lettering.crops import fills_frame, frame, stretched, to_word_height
+from dataset_utils.lettering.geometry import Placed, place, tracking
+from dataset_utils.sources.texts import random_text
+
+Batch = dict[str, np.ndarray]
+MAX_CROPS = 100_000  # about 3 GB at word height
+RENDERED_CROPS = 500
+FRAME_STEPS = 12  # a word that fills a frame is shorter than this
+
+
+@dataclass(frozen=True)
+class Crop:
+    picture: np.ndarray  # RGB bytes, of word height
+    text: str
+
+
+def read_crops(folders: Sequence[Path]) -> list[Crop]:
+    labelled = [row for folder in folders for row in read_labelled(folder)]
+    if len(labelled) > MAX_CROPS:
+        raise InputError(f"{len(labelled):,} crops are over the limit of {MAX_CROPS:,} for one run")
+    return [Crop(to_word_height(read_picture(path)), text) for path, text in labelled]
+
+
+def random_line(
+    atlas: Atlas, rng: np.random.Generator, accept: Callable[[str], bool] = bool, wildness: float = 1.0
+) -> tuple[str, int, Placed]:
+    """A text, its typeface, and its ink in a frame."""
+    while True:
+        text = random_text(rng)
+        if accept(text) and len(faces := atlas.faces_for(text)):
+            face = int(faces[rng.integers(len(faces))])
+            return text, face, place(atlas.ink(text, face, tracking(rng)), rng, wildness)
+
+
+def rendered_crop(
+    atlas: Atlas, rng: np.random.Generator, accept: Callable[[str], bool] = bool, harshness: float = 1.0
+) -> Crop:
+    text, _, placed = random_line(atlas, rng, accept)
+    scene = placed.scene
+    if scene.shape[1] > 128:  # the reader squeezes long words anyway, and colouring costs by the pixel
+        scene = stretched(placed.scene, len(scene), max(128, scene.shape[1] // 2))
+    picture = photograph(colour_plainly(scene, rng), letter_height(placed.boxes), rng, harshness)
+    return Crop(compress(picture, int(rng.integers(35, 96))) if rng.random() < 0.5 else picture, text)
+
+
+def rendered_crops(atlas: Atlas, count: int, accept: Callable[[str], bool] = bool) -> list[Crop]:
+    """What stands in for photographs when there are none."""
+    rng = np.random.default_rng(0)
+    crops = (rendered_crop(atlas, rng, accept, harshness=0.5) for _ in range(count))
+    return [Crop(to_word_height(crop.picture), crop.text) for crop in crops]
+
+
+def glyph_batch(atlas: Atlas, rng: np.random.Generator, size: int) -> Batch:
+    """ASCII is a third of the alphabet but most of what is drawn, so it gets more than its share."""
+    weights = np.array([2.5 if character in ASCII else 1.0 for character in atlas.alphabet])
+    characters = rng.choice(len(weights), 2 * size, p=weights / weights.sum())
+    faces = rng.integers(len(atlas.names), size=2 * size)
+    kept = np.resize(np.flatnonzero(atlas.coverage[faces, characters]), size)
+    faces, characters = faces[kept].astype(np.int32), characters[kept].astype(np.int32)
+    return {
+        "glyph_faces": faces,
+        "characters": characters,
+        "squares": atlas.squares[faces, characters],
+        "metrics": atlas.metrics[faces, characters],
+    }
+
+
+class PainterBatches:
+    """Masks of random words, each with a photograph whose appearance it should take."""
+
+    def __init__(
+        self,
+        atlas: Atlas,
+        crops: Sequence[Crop],
+        colours: Callable[[list[np.ndarray]], np.ndarray],
+        reader: OcrConfig | None,
+    ) -> None:
+        wide = [crop for crop in crops if crop.picture.shape[1] >= len(crop.picture)]  # the rest run down
+        self.pictures = [crop.picture for crop in wide or crops]
+        self.colours = colours(self.pictures)
+        self.atlas, self.reader = atlas, reader
+
+    def with_atlas(self, atlas: Atlas) -> "PainterBatches":
+        other = copy(self)
+        other.atlas = atlas
+        return other
+
+    def __call__(self, rng: np.random.Generator, size: int) -> Batch:
+        lines = [random_line(self.atlas, rng, lambda text: 2 < len(text) < FRAME_STEPS) for _ in range(size)]
+        chosen = rng.integers(len(self.pictures), size=size)
+        batch = {
+            "masks": np.stack([frame(placed.scene, rng.random()) for _, _, placed in lines])[..., None],
+            "faces": np.array([face for _, face, _ in lines], np.int32),
+            "photographs": np.stack([frame(self.pictures[index], rng.random()) for index in chosen]),
+            "colours": self.colours[chosen],
+        }
+        if reader := self.reader:
+            texts = [
+                text if fills_frame(placed.scene) and can_read(text, reader) else ""
+                for text, _, placed in lines
+            ]
+            batch["tokens"] = to_tokens(texts, reader, FRAME_STEPS)
+        return batch
+
+
+def _varied(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A photograph seen a little differently, so that the reader cannot learn a few thousand by heart."""
+    height, width = picture.shape[:2]
+    frame_corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    outwards = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * rng.uniform(-0.05, 0.22, (4, 2)) * height
+    view = cv2.getPerspectiveTransform(frame_corners + outwards.astype(np.float32), frame_corners)
+    picture = cv2.warpPerspective(picture, view, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    picture = np.ascontiguousarray(picture[..., rng.permutation(3)])
+    picture = 255 - picture if rng.random() < 0.4 else picture
+    return photograph(picture, 0.5 * height, rng, 0.6) if rng.random() < 0.6 else picture
+
+
+class ReaderBatches:
+    def __init__(self, atlas: Atlas, crops: Sequence[Crop], config: OcrConfig, real_share: float) -> None:
+        self.atlas, self.config = atlas, config
+        self.crops = [crop for crop in crops if can_read(crop.text, config)]
+        self.real_share = real_share if self.crops else 0.0
+
+    def _crop(self, rng: np.random.Generator) -> Crop:
+        if rng.random() < self.real_share:
+            crop = self.crops[rng.integers(len(self.crops))]
+            return Crop(_varied(crop.picture, rng), crop.text)
+        return rendered_crop(self.atlas, rng, lambda text: can_read(text, self.config))
+
+    def __call__(self, rng: np.random.Generator, size: int) -> Batch:
+        crops = [self._crop(rng) for _ in range(size)]
+        return {
+            "pictures": np.stack([stretched(crop.picture, *self.config.input_size) for crop in crops]),
+            "tokens": to_tokens([crop.text for crop in crops], self.config),
+        }

@@ -1,0 +1,1 @@
+"""Users' texts, tables, pictures and styles, and output folders."""

@@ -1,0 +1,1 @@
+"""Glyphs, fonts, geometry, signs and the camera."""

@@ -1,0 +1,1 @@
+"""Downloads, archives, built-in texts and text boxes."""

@@ -1,0 +1,1 @@
+"""Labelled word pictures for training an OCR."""

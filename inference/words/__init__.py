@@ -1,0 +1,1 @@
+"""From texts to checked word pictures."""

@@ -1,0 +1,89 @@
+"""`--infer_type chosen_words`: each inference draws all the words in one style."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from config import InputError, seed_or_fresh
+from dataset_utils.files.labels import read_words
+from dataset_utils.files.latents import latents_text
+from dataset_utils.files.output_folder import OutputFolder
+from dataset_utils.files.pictures import encoded
+from dataset_utils.files.sheets import contact_sheet
+from inference.words.hands import Styled, open_hand
+from inference.words.options import WordOptions
+
+MAX_PICTURES = 1_000_000
+PICTURES_AT_ONCE = 256
+SHEET_PICTURES = 120
+
+
+@dataclass(frozen=True)
+class WordsRequest(WordOptions):
+    words_to_generate: Sequence[str] = ()
+    words_file: Path | None = None
+    sentence: bool = False
+    output_dir: Path = Path("output/words")
+    num_inferences: int = 20  # inference i takes seed + i
+
+
+class ChosenWords:
+    """A request whose input has all been read and found good. Iterating draws it."""
+
+    def __init__(self, request: WordsRequest) -> None:
+        texts = [unicodedata.normalize("NFC", text) for text in request.words_to_generate]
+        texts += read_words(request.words_file) if request.words_file else []
+        if not texts:
+            raise InputError("say what to draw, with --words_to_generate or --words_file")
+        self.request, self.texts = request, [" ".join(texts)] if request.sentence else texts
+        if len(self) > MAX_PICTURES:
+            raise InputError(
+                f"chosen_words draws at most {MAX_PICTURES:,} pictures: use --infer_type dataset"
+            )
+        self.seed, self._hand = seed_or_fresh(request.seed), open_hand(request)
+        for text in self.texts:
+            self._hand.require_drawable(text)
+
+    def __len__(self) -> int:
+        return len(self.texts) * self.request.num_inferences
+
+    def __iter__(self) -> Iterator[Styled]:
+        for start in range(0, len(self), PICTURES_AT_ONCE):
+            places = [divmod(job, len(self.texts)) for job in range(len(self))[start:][:PICTURES_AT_ONCE]]
+            yield from self._hand.draw(
+                [self.texts[place] for _, place in places], [self.seed + inference for inference, _ in places]
+            )
+
+    def export(self, folder: OutputFolder, progress: bool = False) -> list[Path]:
+        """Write the pictures, their labels and styles, and a contact sheet. Returns the pictures' paths."""
+        paths: list[Path] = []
+        tiles: list[np.ndarray] = []
+        for word, style in tqdm(self, unit="word", disable=None if progress else True, leave=False, delay=5):
+            inference, place = divmod(len(paths), len(self.texts))
+            if place == 0:
+                folder.write(
+                    folder.claim(f"{inference}_latents", ".txt"), latents_text(style, "words").encode()
+                )
+            name = folder.claim(
+                f"{inference}_{'sentence' if self.request.sentence else word.text}_image", ".png"
+            )
+            folder.write(name, encoded(word.picture, "PNG", compress_level=1))
+            folder.append_line("labels.tsv", f"{name}\t{word.text}")
+            paths.append(folder.path / name)
+            if len(tiles) < SHEET_PICTURES:
+                tiles.append(word.picture)
+        folder.write(folder.claim("contact_sheet", ".jpg"), encoded(contact_sheet(tiles), "JPEG", quality=92))
+        return paths
+
+
+def write_words(request: WordsRequest) -> list[Path]:
+    words = ChosenWords(request)
+    with OutputFolder(request.output_dir) as folder:
+        print(f"Seed {words.seed}")
+        paths = words.export(folder, progress=True)
+    print(f"Wrote {len(paths)} word picture{'s' * (len(paths) > 1)} to {folder.path}")
+    return paths

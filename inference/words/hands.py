@@ -1,0 +1,88 @@
+"""Chosen words from either kind of model, behind one interface."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from config import InputError
+from dataset_utils.batches.fixed_pitch import CHARACTER_WIDTH
+from dataset_utils.files.latents import read_latents
+from dataset_utils.lettering.glyphs import corners
+from inference.words.artist import WordArtist
+from inference.words.options import WordOptions
+from inference.words.straight import draw_unchecked, draw_words
+from inference.words.typesetting import require_drawable
+from inference.words.word import Word
+from models.framework import load_framework
+from models.model_files import read_model
+
+if TYPE_CHECKING:
+    from models.rgb_pen import RgbPen
+
+Styled = tuple[Word, np.ndarray]  # with its style's vector
+
+
+class CompactHand:
+    def __init__(self, options: WordOptions) -> None:
+        self._artist = WordArtist(options)
+        self.require_drawable = self._artist.require_drawable
+
+    def draw(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Styled]:
+        styles = [self._artist.styles.of_seed(seed) for seed in seeds]
+        words = draw_words(self._artist, texts, seeds, styles)
+        return [(word, style.vector) for word, style in zip(words, styles, strict=True)]
+
+    def first_attempts(self, texts: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
+        return draw_unchecked(self._artist, texts, seeds)
+
+
+class PaperHand:
+    """TextBoxGAN's pen makes no check, and knows no ink: its masks are empty, and its boxes are its pitch."""
+
+    def __init__(self, options: WordOptions) -> None:
+        if options.fonts or options.style_image:
+            raise InputError("a 'paper' model takes neither --fonts nor --style_image")
+        self._stored, self._psi, self._style = (
+            read_model(options.model, "words"),
+            options.truncation_psi,
+            None,
+        )
+        if options.style is not None:
+            self._style = read_latents(options.style, "words", self._stored.config.pen.latent.w_dim)
+
+    @cached_property
+    def _pen(self) -> "RgbPen":
+        load_framework()
+        from models.loader import load
+        from models.precision import best_precision
+        from models.rgb_pen import RgbPen
+
+        return RgbPen(load(self._stored).pen, self._stored.config, best_precision())
+
+    def require_drawable(self, text: str) -> None:
+        require_drawable(text, self._stored.config.alphabet, self._stored.config.pen.max_characters)
+
+    def draw(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Styled]:
+        styles = [
+            self._pen.sample_style(seed, self._psi) if self._style is None else self._style for seed in seeds
+        ]
+        return list(zip(map(_pitched, texts, self._pen.draw(texts, styles, seeds)), styles, strict=True))
+
+    def first_attempts(self, texts: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
+        return [word.picture for word, _ in self.draw(texts, seeds)]
+
+
+def _pitched(text: str, picture: np.ndarray) -> Word:
+    lefts = range(0, picture.shape[1], CHARACTER_WIDTH)
+    edges = np.array([(left, 0, left + CHARACTER_WIDTH, len(picture)) for left in lefts])
+    return Word(text, picture, np.zeros(picture.shape[:2], np.uint8), corners(edges))
+
+
+Hand = CompactHand | PaperHand
+HANDS: dict[str, type[Hand]] = {"words": CompactHand, "paper words": PaperHand}
+
+
+def open_hand(options: WordOptions) -> Hand:
+    return HANDS[read_model(options.model, "words").config.kind](options)

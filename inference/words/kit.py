@@ -1,0 +1,57 @@
+"""A compact words model: its tables at once, and its networks when something is first drawn."""
+
+import threading
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from config import InputError, WordsConfig
+from inference.words.styles import StyleTables
+from models.framework import load_framework
+from models.model_files import StoredModel, read_model
+
+if TYPE_CHECKING:
+    from aster_ocr.reader import Reader
+    from inference.word_painter import WordPainter
+
+
+class WordKit:
+    """Threads may share one."""
+
+    def __init__(self, stored: StoredModel) -> None:
+        if stored.config.kind != "words":
+            raise InputError(f"{stored.folder} is a 'paper' model, which draws only plain chosen_words")
+        self.config: WordsConfig = stored.config
+        try:
+            self.tables = StyleTables(stored.weights, self.config.alphabet)
+        except (KeyError, ValueError, IndexError):
+            raise InputError(
+                f"{stored.folder} does not match its configuration: its style tables differ"
+            ) from None
+        self._stored, self._loading = stored, threading.Lock()
+        self._networks: WordPainter | None = None
+
+    @property
+    def networks(self) -> "WordPainter":
+        load_framework()
+        from inference.word_painter import WordPainter
+
+        with self._loading:
+            self._networks = self._networks or WordPainter(self._stored)
+        return self._networks
+
+
+_kit_of = lru_cache(2)(WordKit)
+
+
+def open_kit(model: Path | None = None) -> WordKit:
+    """The same kit for as long as the model's files stay the same."""
+    return _kit_of(read_model(model, "words"))
+
+
+@cache
+def shipped_reader() -> "Reader":
+    load_framework()
+    from aster_ocr.reader import Reader
+
+    return Reader()

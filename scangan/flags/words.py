@@ -1,0 +1,17 @@
+"""The flags of chosen words, and those that datasets share with them."""
+
+import argparse
+from pathlib import Path
+
+from scangan.console import positive
+
+
+def add_word_flags(words: argparse._ActionsContainer) -> None:
+    words.add_argument("--words_to_generate", nargs="+", metavar="TEXT")
+    words.add_argument("--sentence", action="store_true", help="draw the words as one line")
+    words.add_argument(
+        "--fonts", type=Path, metavar="PATH", help="take the ink from font files, in any script"
+    )
+    words.add_argument(
+        "--num_test_set_run", type=positive(int), metavar="N", help="for test_set (default: 50)"
+    )

@@ -1,0 +1,52 @@
+"""Training the ink finder on rendered signs."""
+
+import numpy as np
+from keras import ops
+
+from config import ASCII, InkConfig
+from dataset_utils.batches.ink import ink_batch
+from dataset_utils.files.sheets import contact_sheet
+from dataset_utils.lettering.atlas import render_atlas
+from models.ink_net import InkNet
+from models.layers import Tensor, to_bytes, to_signed
+from models.model_files import Card
+from models.weights import set_weights
+from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
+
+
+class InkTask(Task):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        config = setup.config.model
+        assert isinstance(config, InkConfig)
+        self.config, self._atlas = config, render_atlas(self.settings.fonts, ASCII)
+        self.make_models(lambda: InkNet(config))
+        for model in (self.model, self.g_clone) if setup.start else ():
+            set_weights(model, setup.start_weights, "--init")
+        self.learner = Learner([self.model], self.settings.learning_rate, self.replicas, (0.9, 0.99))
+
+    def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
+        return ink_batch(self._atlas, rng, size, self.config.input_size)
+
+    def phases(self, number: int) -> tuple[Phase, ...]:
+        return self.find, self.follow
+
+    def find(self, step: Step) -> Scalars:
+        masks = ops.cast(step.batch["masks"], "float32") / 255
+
+        def loss() -> tuple[Tensor, Scalars]:
+            logits = self.model(to_signed(step.batch["pictures"]), precision=self.precision)
+            value = ops.mean(ops.softplus(logits) - masks * logits)
+            return value, {"ink": value}
+
+        return self.learner.minimize(loss, warm_cosine(step))
+
+    def card(self) -> Card:
+        return Card(self.config)
+
+    def report(self) -> Report:
+        """Signs, each above the ink that was found in it."""
+        pictures = self.batch(np.random.default_rng(0), 64)["pictures"]
+        logits = self.g_clone(to_signed(pictures), precision=self.precision)
+        found = ops.convert_to_numpy(to_bytes(ops.tanh(logits / 2)))[..., None].repeat(3, -1)
+        return Report(contact_sheet(list(np.concatenate([pictures, found], 1)), 1070))
