@@ -93,6 +93,7 @@ class PainterConfig:
     start_channels: int
     constant: int = 0  # side of the learned constant; 0 starts from noise, at any size
     fold: int = 1  # raster cells to one cell of the finest branch level
+    guide: tuple[int, ...] = ()  # for each level, the channels of a second branch that sees a picture
 
 
 @dataclass(frozen=True)
@@ -312,6 +313,19 @@ def narrowed(model: Architecture, divisor: int) -> Architecture:
     return model
 
 
+def guided(model: Any, channels: tuple[int, ...]) -> Architecture:
+    """The same model, with a painter that can be shown a picture."""
+    if model.kind not in ("words", "qr"):
+        raise InputError("--set guide needs a compact painter")
+    if len(channels) != len(model.painter.synthesis.levels) or not all(
+        0 < count <= 512 for count in channels
+    ):
+        raise InputError(
+            f"--set guide takes {len(model.painter.synthesis.levels)} channel counts, from 1 to 512"
+        )
+    return replace(model, painter=replace(model.painter, guide=channels))
+
+
 _COMPACT_OCR = OcrConfig(
     (48, 128), (32, 128), (16, 32, 64, 96), 128, (32, 64, 128, 192, 256), (1, 1, 2, 2, 1), 128, 192
 )
@@ -385,7 +399,7 @@ def _in_range(key: str, number: float) -> bool:
 
 
 def with_settings(config: Config, settings: Iterable[str]) -> Config:
-    """Apply `key=value` pairs to the training settings. `narrow=N` divides the networks' channels by N."""
+    """Apply `key=value` pairs: training settings, and `narrow` and `guide`, which change the networks."""
     model, values = config.model, asdict(config.training)
     for setting in settings:
         key, equals, value = setting.partition("=")
@@ -395,8 +409,10 @@ def with_settings(config: Config, settings: Iterable[str]) -> Config:
             divisor = max(validated(int, value, "--set narrow"), 1)
             model = narrowed(model, divisor)
             values["discriminator"] = [max(channels // divisor, 8) for channels in values["discriminator"]]
+        elif key == "guide":
+            model = guided(model, validated(tuple[int, ...], value.split(","), "--set guide"))
         elif key not in values:
-            raise unknown("setting", key, [*values, "narrow"])
+            raise unknown("setting", key, [*values, "narrow", "guide"])
         else:
             values[key] = value.split(",") if isinstance(values[key], tuple | list) else value
     training = validated(TrainingConfig, values, "--set")

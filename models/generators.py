@@ -6,7 +6,7 @@ import numpy as np
 from keras import ops
 
 from config import QrConfig, WordsConfig
-from models.layers import Dense, Network, Tensor, average_pool, normal, unit_rms
+from models.layers import Dense, Network, Tensor, average_pool, mix_channels, normal, unit_rms
 from models.painter import Painter
 from models.pen import Pen
 from models.style_encoder import StyleEncoder
@@ -20,13 +20,6 @@ def ink_cover(pictures: Tensor, colours: Tensor) -> Tensor:
     contrast = colours[:, :3] - colours[:, 3:]
     axis = contrast / (ops.sum(ops.square(contrast), -1, keepdims=True) + 2e-3)
     return mix_channels(pictures, axis[..., None]) - ops.sum(colours[:, 3:] * axis, -1)[:, None, None, None]
-
-
-def mix_channels(pictures: Tensor, matrices: Tensor) -> Tensor:
-    """Each picture's pixels times its own matrix. On a CPU this beats broadcasting over three channels."""
-    batch, height, width, channels = ops.shape(pictures)
-    mixed = ops.matmul(ops.reshape(pictures, (batch, height * width, channels)), matrices)
-    return ops.reshape(mixed, (batch, height, width, matrices.shape[-1]))
 
 
 class WordModel(Network):
@@ -57,18 +50,28 @@ class WordModel(Network):
         known = unit_rms(ops.stop_gradient(self.typefaces.value))
         return FACE_LOGIT_SCALE * ops.matmul(code, ops.transpose(unit_rms(known - ops.mean(known, 0))))
 
-    def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
-        """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right."""
+    def call(
+        self, masks: Tensor, appearances: Tensor, noise: Tensor, backgrounds: Tensor = None, *, precision: str
+    ) -> Tensor:
+        """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right.
+
+        With `backgrounds`, the letters are painted onto those pictures, and not onto a ground of their own.
+        """
         ink, ground = appearances[:, None, :3], appearances[:, None, 3:6]
         w = self.painter.latent_encoder(ops.concatenate([2 * appearances[:, :6], appearances[:, 6:]], -1))
-        offsets = self.painter(2 * masks, w, noise, precision=precision)
+        detail = None if backgrounds is None else backgrounds - ground[:, None]
+        shown = None if detail is None else ops.concatenate([2 * detail, 2 * masks], -1)
+        offsets = self.painter(2 * masks, w, noise, shown, precision=precision)
         # Three channels offset the colour, and the fourth, like the mask itself, adds ink.
         shades = ops.concatenate([0.25 * ops.eye(3) + 0 * ink, ink - ground], 1)
         sharp = ops.sigmoid(self.sharpness(w) + 1)[..., None] * (ink - ground)
         rows = ops.reshape(
             mix_channels(offsets, shades) + mix_channels(masks, sharp), (*ops.shape(masks)[:2], -1)
         )
-        return ops.reshape(rows + ops.tile(ground, (1, 1, ops.shape(masks)[2])), (*ops.shape(masks)[:3], 3))
+        pictures = ops.reshape(
+            rows + ops.tile(ground, (1, 1, ops.shape(masks)[2])), (*ops.shape(masks)[:3], 3)
+        )
+        return pictures if detail is None else pictures + (1 - masks) * detail
 
 
 class QrModel(Network):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from keras import ops
 
-from dataset_utils.lettering.crops import stretched
+from dataset_utils.lettering.crops import stretched, two_colours
 from models.compiled import compiled, in_chunks
 from models.layers import to_signed
 from models.loader import load
@@ -44,14 +44,3 @@ class InkFinder:
         return np.stack(
             [two_colours(*pair) for part in parts for pair in zip(part, self.covers(part), strict=True)]
         )
-
-
-def two_colours(picture: np.ndarray, cover: np.ndarray) -> np.ndarray:
-    """The RGB of the ink, and of the ground around it, in [-1, 1]."""
-    step = max(len(cover) // 32, 1)
-    pixels, ink = picture[::step, ::step].reshape(-1, 3), cover[::step, ::step] / (cover.max() + 1e-6)
-    near = cv2.blur(ink**2, (9, 5)) ** 2
-    inside, around = (weights.ravel() + 1e-9 for weights in (ink**2, (ink < 0.3) * near))
-    # A median, because the wall behind a narrow plate is near the letters too.
-    ground = np.quantile(pixels, 0.5, 0, weights=around, method="inverted_cdf")
-    return (np.concatenate([inside @ pixels / inside.sum(), ground]) / 127.5 - 1).astype(np.float32)

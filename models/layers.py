@@ -91,6 +91,13 @@ def average_pool(x: Tensor, size: int) -> Tensor:
     return ops.average_pool(x, size, size)
 
 
+def mix_channels(pictures: Tensor, matrices: Tensor) -> Tensor:
+    """Each picture's pixels times its own matrix. On a CPU this beats broadcasting over three channels."""
+    batch, height, width, channels = ops.shape(pictures)
+    mixed = ops.matmul(ops.reshape(pictures, (batch, height * width, channels)), matrices)
+    return ops.reshape(mixed, (batch, height, width, matrices.shape[-1]))
+
+
 def wrap_pad(x: Tensor) -> Tensor:
     x = ops.concatenate([x[:, -1:], x, x[:, :1]], 1)
     return ops.concatenate([x[:, :, -1:], x, x[:, :, :1]], 2)

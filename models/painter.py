@@ -1,11 +1,16 @@
 """The painter: QR-GAN's generator, a StyleGAN2 U-Net conditioned on a raster."""
 
+from typing import Any
+
 from keras import ops
 
 from config import PainterConfig
+from models.guide import Guide
 from models.latent_encoder import LatentEncoder
 from models.layers import Conv, Network, Tensor, normal
 from models.synthesis import Synthesis
+
+GUIDE_CHANNELS = 4  # a picture, and one more plane that the painter's model chooses
 
 
 class Painter(Network):
@@ -25,15 +30,22 @@ class Painter(Network):
             Conv(sizes[index], size, stride=2 if index else 1, padding=padding)
             for index, size in enumerate(sizes[1:])
         ]
+        self.guide = Guide(config, GUIDE_CHANNELS) if config.guide else None
         self.stride = config.fold * 2 ** (len(self.branch) - 1)  # raster sides are multiples of this
+
+    def unguided_parts(self) -> list[Any]:
+        """What learns when no picture is shown, in the order of the optimiser's saved state."""
+        return [self.latent_encoder, self.synthesis, *self.branch]
 
     def noise_shape(self, rows: int, columns: int) -> tuple[int, int, int]:
         """The noise that one raster of this size needs."""
         start = self.start_channels if self.constant is None else 0
         return rows // self.stride, columns // self.stride, self.synthesis.noise_depth + start
 
-    def call(self, raster: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
-        """`raster` is [batch, rows, columns, 1]."""
+    def call(
+        self, raster: Tensor, w: Tensor, noise: Tensor, shown: Tensor = None, *, precision: str
+    ) -> Tensor:
+        """`raster` is [batch, rows, columns, 1]. `shown` is for the guide, at the size of the output."""
         x = ops.cast(raster, precision)
         if self.fold > 1:
             x = ops.space_to_depth(x, self.fold)
@@ -45,4 +57,5 @@ class Painter(Network):
             start = noise[..., -self.start_channels :]
         else:
             start = self.constant + ops.zeros_like(noise[..., :1])
-        return self.synthesis(ops.cast(start, precision), w, noise, features)
+        steering = self.guide(shown, w, precision=precision) if self.guide and shown is not None else ()
+        return self.synthesis(ops.cast(start, precision), w, noise, features, steering)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from keras import ops
 
 from config import SynthesisConfig
+from models.guide import Steering
 from models.layers import BOX, SMOOTH, Conv, Network, Tensor, upsample
 
 
@@ -61,7 +62,14 @@ class Synthesis(Network):
         self.style_count = sum(map(len, self.levels)) + len(self.to_rgb)
         self.magnification = 2 ** (len(config.levels) - config.rgb_skips)
 
-    def call(self, x: Tensor, w: Tensor, noise: Tensor = None, branch: Sequence[Tensor] = ()) -> Tensor:
+    def call(
+        self,
+        x: Tensor,
+        w: Tensor,
+        noise: Tensor = None,
+        branch: Sequence[Tensor] = (),
+        steering: Sequence[Steering] = (),
+    ) -> Tensor:
         """`w` is [batch, w_dim], or [batch, style_count, w_dim] for a style a layer."""
         styles = iter(ops.unstack(w, axis=1) if len(w.shape) == 3 else [w] * self.style_count)
         rgb = None
@@ -77,9 +85,17 @@ class Synthesis(Network):
                     field = ops.depth_to_space(field, 2**index) if index else field
                     used += 4**index
                 x = conv(x, next(styles), field)
+                if steering and conv is convs[0]:
+                    x = _steered(x, steering[index])
             if joining:
                 x = ops.concatenate([x, *joining], -1)
             if self.rgb_skips:
                 skip = ops.cast(self.to_rgb[index](x, next(styles)), "float32")
                 rgb = skip if rgb is None else upsample(rgb) + skip
-        return rgb if self.rgb_skips else ops.cast(self.to_rgb[0](x, next(styles)), "float32")
+        rgb = rgb if self.rgb_skips else ops.cast(self.to_rgb[0](x, next(styles)), "float32")
+        return _steered(rgb, steering[-1]) if steering else rgb
+
+
+def _steered(x: Tensor, steering: Steering) -> Tensor:
+    gain, offset = steering
+    return x * (1 + gain) + offset

@@ -14,6 +14,7 @@ from models.gradients import gradients, weights_of
 from models.layers import Layer, Tensor, named_variables
 from models.model_files import Card
 from models.randomness import Randomness
+from models.weights import get_weights, set_weights
 
 Scalars = dict[str, Tensor]
 
@@ -98,6 +99,16 @@ class Task(Layer):
         self.model = make()
         np.random.set_state(start)
         self.g_clone = make()
+
+    def start_from(self, setup: Setup, afresh: Sequence[str] = ()) -> None:
+        """Take the weights of --init, if it was given, but for those named and for a guide that it lacks."""
+        if setup.start:
+            fresh = get_weights(self.model)
+            weights = {
+                name: array for name, array in fresh.items() if ".guide." in name
+            } | setup.start_weights
+            for model in (self.model, self.g_clone):
+                set_weights(model, weights | {name: fresh[name] for name in afresh}, "--init")
 
     def follow(self, step: Step) -> Scalars:
         """The phase that moves `g_clone` towards the model. Running means, such as w_avg, are copied."""

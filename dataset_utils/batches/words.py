@@ -9,12 +9,20 @@ import cv2
 import numpy as np
 
 from config import ASCII, InputError, OcrConfig
+from dataset_utils.batches.gaps import opened, random_gap, without_letters
 from dataset_utils.batches.tokens import can_read, to_tokens
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import read_picture
 from dataset_utils.lettering.atlas import Atlas
 from dataset_utils.lettering.camera import colour_plainly, compress, letter_height, photograph
-from dataset_utils.lettering.crops import fills_frame, frame, stretched, to_word_height
+from dataset_utils.lettering.crops import (
+    FRAME_WIDTH,
+    fills_frame,
+    frame,
+    stretched,
+    to_word_height,
+    two_colours,
+)
 from dataset_utils.lettering.geometry import Placed, place, tracking
 from dataset_utils.sources.texts import random_text
 
@@ -88,12 +96,14 @@ class PainterBatches:
         self,
         atlas: Atlas,
         crops: Sequence[Crop],
-        colours: Callable[[list[np.ndarray]], np.ndarray],
+        covers: Callable[[list[np.ndarray]], list[np.ndarray]],
         reader: OcrConfig | None,
     ) -> None:
         wide = [crop for crop in crops if crop.picture.shape[1] >= len(crop.picture)]  # the rest run down
         self.pictures = [crop.picture for crop in wide or crops]
-        self.colours = colours(self.pictures)
+        parts = (self.pictures[start : start + 256] for start in range(0, len(self.pictures), 256))
+        self.covers = [(255 * cover).astype(np.uint8) for part in parts for cover in covers(part)]
+        self.colours = np.stack(list(map(two_colours, self.pictures, self.covers)))
         self.atlas, self.reader = atlas, reader
 
     def with_atlas(self, atlas: Atlas) -> "PainterBatches":
@@ -104,19 +114,33 @@ class PainterBatches:
     def __call__(self, rng: np.random.Generator, size: int) -> Batch:
         lines = [random_line(self.atlas, rng, lambda text: 2 < len(text) < FRAME_STEPS) for _ in range(size)]
         chosen = rng.integers(len(self.pictures), size=size)
+        gaps = [random_gap(rng, FRAME_WIDTH) for _ in range(size)]
+        masks = [frame(placed.scene, rng.random()) for _, _, placed in lines]
+        references, grounds, covers = zip(
+            *(self._framed(index, rng.random()) for index in chosen), strict=True
+        )
         batch = {
-            "masks": np.stack([frame(placed.scene, rng.random()) for _, _, placed in lines])[..., None],
+            "masks": np.stack(
+                [opened(mask, 0 * mask, mask, gap) for mask, gap in zip(masks, gaps, strict=True)]
+            )[..., None],
             "faces": np.array([face for _, face, _ in lines], np.int32),
-            "photographs": np.stack([frame(self.pictures[index], rng.random()) for index in chosen]),
+            "references": np.stack(references),
+            "photographs": np.stack(list(map(opened, references, grounds, covers, gaps))),
+            "backgrounds": np.stack(grounds),
             "colours": self.colours[chosen],
         }
         if reader := self.reader:
             texts = [
-                text if fills_frame(placed.scene) and can_read(text, reader) else ""
-                for text, _, placed in lines
+                text if fills_frame(placed.scene) and start == end and can_read(text, reader) else ""
+                for (text, _, placed), (start, end) in zip(lines, gaps, strict=True)
             ]
             batch["tokens"] = to_tokens(texts, reader, FRAME_STEPS)
         return batch
+
+    def _framed(self, index: int, position: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A photograph, its bare ground and its ink."""
+        picture, cover = frame(self.pictures[index], position), frame(self.covers[index], position)
+        return picture, without_letters(picture, cover), cover
 
 
 def _varied(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,6 @@ from dataset_utils.lettering.atlas import render_atlas
 from models.ink_net import InkNet
 from models.layers import Tensor, to_bytes, to_signed
 from models.model_files import Card
-from models.weights import set_weights
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 
 
@@ -21,8 +20,7 @@ class InkTask(Task):
         assert isinstance(config, InkConfig)
         self.config, self._atlas = config, render_atlas(self.settings.fonts, ASCII)
         self.make_models(lambda: InkNet(config))
-        for model in (self.model, self.g_clone) if setup.start else ():
-            set_weights(model, setup.start_weights, "--init")
+        self.start_from(setup)
         self.learner = Learner([self.model], self.settings.learning_rate, self.replicas, (0.9, 0.99))
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:

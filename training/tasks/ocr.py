@@ -13,7 +13,6 @@ from dataset_utils.lettering.atlas import render_atlas
 from losses.ocr import all_correct
 from models.layers import Tensor, to_signed
 from models.model_files import Card
-from models.weights import set_weights
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 
 MAX_GRADIENT = 5.0
@@ -30,8 +29,7 @@ class OcrTask(Task):
             render_atlas(settings.fonts, config.alphabet), crops, config, settings.real_share
         )
         self.make_models(lambda: Aster(config))
-        for model in (self.model, self.g_clone) if setup.start else ():
-            set_weights(model, setup.start_weights, "--init")
+        self.start_from(setup)
         self.learner = Learner([self.model], settings.learning_rate, self.replicas, (0.9, 0.99))
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:

@@ -9,7 +9,6 @@ from config import InputError
 from losses.adversarial import path_lengths, r1_penalty, softplus_critic_loss, softplus_generator_loss
 from models.discriminators import MAX_LEVELS, Discriminator
 from models.layers import Tensor
-from models.weights import set_weights
 from training.task import Learner, Phase, Scalars, Setup, Step, Task
 
 PATH_LENGTH_WEIGHT = 2.0
@@ -35,9 +34,7 @@ class StyleGanTask(Task):
 
     def start(self, setup: Setup, adversarial: Sequence[Any], height: int, width: int) -> None:
         """After `make_models`. The GAN loss and the path length move the networks in `adversarial`."""
-        if setup.start:
-            for model in (self.model, self.g_clone):
-                set_weights(model, setup.start_weights, "--init")
+        self.start_from(setup)
         settings, rate = self.settings, self.settings.learning_rate
         self.discriminator = Discriminator(settings.discriminator, height, width)
         self.discriminator_learner = lazy_learner(

@@ -14,7 +14,6 @@ from models.generators import QrModel
 from models.layers import Dense, Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card
 from models.style_encoder import moments
-from models.weights import get_weights, set_weights
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 from training.tasks.critic import Critic, painter_pace
 
@@ -36,16 +35,15 @@ class QrTask(Task):
             )
         self._batches = CodeBatches(setup.data, settings)
         self.make_models(lambda: QrModel(config, len(self.looks)))
-        if setup.start:  # the painter moves on, so the old looks' styles would no longer fit it
-            for model in (self.model, self.g_clone):
-                set_weights(model, setup.start_weights | {"styles": get_weights(model)["styles"]}, "--init")
+        self.start_from(setup, ["styles"])  # the painter moves on, so the old looks' styles would not fit it
         stages = 0 if settings.backbone == "none" else 4
         condition = config.painter.latent.z_dim + len(self.looks)
         self.critic = Critic(settings, stages, condition, self.precision, self.replicas)
         self.summary = Dense(
             config.encoder.code, 2 * (3 + sum(64 * 2**stage for stage in range(stages))), scale=0.1
         )
-        self.learner = Learner([self.model, self.summary], settings.learning_rate, self.replicas)
+        learning = [*self.model.painter.unguided_parts(), self.model.style_encoder, self.summary]
+        self.learner = Learner(learning, settings.learning_rate, self.replicas)
 
     def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
         return self._batches(rng, size)

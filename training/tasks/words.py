@@ -19,19 +19,21 @@ from dataset_utils.batches.words import (
 )
 from dataset_utils.files.sheets import contact_sheet
 from dataset_utils.lettering.atlas import Atlas, render_atlas
-from losses.appearance import glyph_loss, ink_loss
+from losses.appearance import glyph_loss, ink_loss, stray_loss
 from models.compiled import compiled
 from models.generators import WordModel
 from models.ink_finder import InkFinder
 from models.layers import Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card
-from models.weights import get_weights, set_weights
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 from training.tasks.critic import Critic, painter_pace
 from training.tasks.word_styles import drawn_atlas, encoded_appearances, learned_glyphs, legibilities
 
 TYPEFACE_NOISE = 0.08
 APPEARANCE_NOISE = 0.1
+STRAY_WEIGHT = 2.0
+GUIDE_PACE = 5  # it starts from nothing, and takes few steps
+BACKGROUND_EVERY = 4  # steps between those that paint onto a photograph's own ground
 FACE_TABLES = ("typefaces", "coverage", "face_legibility")
 
 
@@ -52,7 +54,7 @@ class WordsTask(Task):
         self._batches = PainterBatches(
             self._atlas,
             crops or rendered_crops(self._atlas, RENDERED_CROPS),
-            InkFinder().colours,
+            InkFinder().covers,
             self._reader.config if self._reader else None,
         )
         backbone = settings.backbone == "resnet18" or (settings.backbone == "auto" and bool(crops))
@@ -60,7 +62,10 @@ class WordsTask(Task):
             settings, 3 * backbone, config.painter.latent.z_dim, self.precision, self.replicas
         )
         model, rate, replicas = self.model, settings.learning_rate, self.replicas
-        self.learner = Learner([model.painter, model.sharpness, model.style_encoder], rate, replicas)
+        painter = model.painter.unguided_parts()
+        self.learner = Learner([*painter, model.sharpness, model.style_encoder], rate, replicas)
+        if model.painter.guide:
+            self.guide_learner = Learner([model.painter.guide], GUIDE_PACE * rate, replicas)
         self.face_learner = Learner([model.face_encoder], rate, replicas, (0.9, 0.99))
         self.pen_learner = Learner(
             [model.pen, model.typefaces], settings.pen_learning_rate, replicas, (0.9, 0.99)
@@ -72,12 +77,7 @@ class WordsTask(Task):
         names = atlas.names if atlas else setup.start.typefaces if setup.start else ()
         self.make_models(lambda: WordModel(config, len(names)))
         if setup.start:
-            weights = setup.start_weights
-            if names != setup.start.typefaces:
-                fresh = get_weights(self.model)
-                weights = weights | {name: fresh[name] for name in FACE_TABLES}
-            for model in (self.model, self.g_clone):
-                set_weights(model, weights, "--init")
+            self.start_from(setup, FACE_TABLES if names != setup.start.typefaces else ())
         atlas = atlas or drawn_atlas(self.g_clone, config.alphabet, names, self.precision)
         if not len(atlas.faces_for("Aa1")):
             raise InputError("none of the typefaces has small letters, capitals and digits")
@@ -93,7 +93,8 @@ class WordsTask(Task):
 
     def phases(self, number: int) -> tuple[Phase, ...]:
         reads = self._reader is not None and number % self.settings.ocr_every == 0
-        phases = (self.paint_and_read if reads else self.paint, self.follow)
+        onto = self.model.painter.guide is not None and number % BACKGROUND_EVERY == 1
+        phases = (self.paint_onto if onto else self.paint_and_read if reads else self.paint, self.follow)
         return (self.draw, *phases) if self.trains_pen else phases
 
     def draw(self, step: Step) -> Scalars:
@@ -120,26 +121,32 @@ class WordsTask(Task):
 
         return self.paint(step, [("ocr", self.settings.ocr_weight * self.settings.ocr_every, unreadability)])
 
-    def paint(self, step: Step, extra: Any = ()) -> Scalars:
+    def paint_onto(self, step: Step) -> Scalars:
+        return self.paint(step, backgrounds=to_signed(step.batch["backgrounds"]))
+
+    def paint(self, step: Step, extra: Any = (), backgrounds: Tensor = None) -> Scalars:
         batch, random, model = step.batch, step.random, self.model
         real, masks = to_signed(batch["photographs"]), ops.cast(batch["masks"], "float32") / 255
         size, height, width = masks.shape[:3]
         view = self.critic.viewer(real)
 
+        def content(pictures: Tensor) -> Tensor:
+            stray = stray_loss(pictures, masks, batch["colours"], backgrounds)
+            return ink_loss(pictures, masks, batch["colours"]) + STRAY_WEIGHT * stray
+
         def loss() -> tuple[Tensor, Any]:
-            appearance = model.appearance(real, batch["colours"], self.precision)
+            appearance = model.appearance(to_signed(batch["references"]), batch["colours"], self.precision)
             jitter = ops.pad(
                 APPEARANCE_NOISE * random.normal(size, appearance.shape[1] - 6), ((0, 0), (6, 0))
             )
             noise = random.normal(size, *model.painter.noise_shape(height, width))
-            fake = model(masks, appearance + jitter, noise, precision=self.precision)
+            fake = model(masks, appearance + jitter, noise, backgrounds, precision=self.precision)
             condition = ops.stop_gradient(appearance)
-            value, scalars = self.critic.push(
-                fake, real, view, condition, lambda x: ink_loss(x, masks, batch["colours"]), extra
-            )
+            value, scalars = self.critic.push(fake, real, view, condition, content, extra)
             return value, (ops.stop_gradient(fake), condition, scalars)
 
-        fake, condition, scalars = self.learner.minimize(loss, painter_pace(step))
+        learner = self.learner if backgrounds is None else self.guide_learner
+        fake, condition, scalars = learner.minimize(loss, painter_pace(step))
 
         def face_loss() -> tuple[Tensor, Tensor]:
             logits = model.face_logits(fake, batch["colours"], self.precision)
@@ -183,7 +190,7 @@ class WordsTask(Task):
             model, self.config.alphabet, self._atlas.names, self.precision, faces, self._atlas.coverage
         )
         batch = self._batches.with_atlas(atlas)(rng, 48)
-        appearance = model.appearance(to_signed(batch["photographs"]), batch["colours"], self.precision)
+        appearance = model.appearance(to_signed(batch["references"]), batch["colours"], self.precision)
         noise = rng.standard_normal((48, *model.painter.noise_shape(*batch["masks"].shape[1:3])), np.float32)
         paint = compiled(lambda *inputs: to_bytes(model(*inputs, precision=self.precision)))
         painted = paint(batch["masks"] / np.float32(255), ops.convert_to_numpy(appearance), noise)
