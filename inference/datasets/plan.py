@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from config import InputError
-from dataset_utils.sources.texts import random_text
 
 MAX_COUNT = 10**9 - 1  # file names and LMDB keys have nine digits
 MAX_TEXT_TRIES = 2000
@@ -26,14 +25,19 @@ def shard_indices(count: int, shard: str | None) -> range:
 
 class DatasetPlan:
     def __init__(
-        self, seed: int, count: int, words: Sequence[str] | None, can_draw: Callable[[str], bool]
+        self,
+        seed: int,
+        count: int,
+        words: Sequence[str] | None,
+        random_text: Callable[[np.random.Generator], str],
+        can_draw: Callable[[str], bool],
     ) -> None:
         if words and count < len(words):  # the head of a sorted list would all start with A
             chosen = np.random.default_rng(seed).choice(len(words), count, replace=False)
             words = [words[index] for index in np.sort(chosen)]
         self._seed = seed
         self._words = words
-        self._can_draw = can_draw
+        self._random_text, self._can_draw = random_text, can_draw
 
     def text_and_seed(self, index: int) -> tuple[str, int]:
         rng = np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=(index,)))
@@ -41,6 +45,6 @@ class DatasetPlan:
         if self._words:
             return self._words[index % len(self._words)], picture_seed
         for _ in range(MAX_TEXT_TRIES):
-            if self._can_draw(text := random_text(rng)):
+            if self._can_draw(text := self._random_text(rng)):
                 return text, picture_seed
         raise InputError("this model or these fonts cannot draw the built-in Latin texts: give --words_file")

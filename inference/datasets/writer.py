@@ -19,6 +19,7 @@ from dataset_utils.files.labels import read_words
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.sheets import contact_sheet
 from dataset_utils.workers import cores, in_order
+from inference.datasets.artists import scene_artist
 from inference.datasets.formats import IMAGES, LABELS, format_writers, write_format
 from inference.datasets.plan import DatasetPlan, shard_indices
 from inference.datasets.record import (
@@ -33,8 +34,7 @@ from inference.datasets.record import (
     picture_name,
     rewind,
 )
-from inference.words.options import WordOptions
-from inference.words.scenes import SceneArtist
+from inference.words.options import SceneOptions
 
 BATCH_SIZE = 1024
 THREADS = min(cores() + 1, 4)  # more would only queue for the interpreter's lock
@@ -43,7 +43,7 @@ PREVIEW_PICTURES = 120
 
 
 @dataclass(frozen=True, kw_only=True)
-class DatasetRequest(WordOptions):
+class DatasetRequest(SceneOptions):
     output_dir: Path = Path("output/dataset")
     count: int | None = None
     words_file: Path | None = None
@@ -67,6 +67,7 @@ class DrawnWord(Protocol):
 class Artist(Protocol):
     def require_drawable(self, text: str) -> None: ...
     def can_draw(self, text: str) -> bool: ...
+    def random_text(self, rng: np.random.Generator) -> str: ...
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> Sequence[DrawnWord]: ...
 
 
@@ -88,12 +89,12 @@ class Dataset:
         if request.seed is None and self.indices.step > 1:
             raise InputError("--shard needs --seed, the same one for every shard")
         self.seed = seed_or_fresh(request.seed)
-        self.artist: Artist = artist or SceneArtist(request)
+        self.artist: Artist = artist or scene_artist(request)
         for word in dict.fromkeys(words or ()):
             self.artist.require_drawable(word)
 
     def plan(self, seed: int) -> DatasetPlan:
-        return DatasetPlan(seed, self.indices.stop, self.words, self.artist.can_draw)
+        return DatasetPlan(seed, self.indices.stop, self.words, self.artist.random_text, self.artist.can_draw)
 
     def __iter__(self) -> Iterator[DrawnWord]:
         plan = self.plan(self.seed)

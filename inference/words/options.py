@@ -16,3 +16,10 @@ class WordOptions:
     style: Path | np.ndarray | None = None
     style_image: Path | None = None
     fonts: Path | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SceneOptions(WordOptions):
+    """What decides a dataset's pictures, besides their texts."""
+
+    like: Path | None = None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from config import InputError
 from dataset_utils.lettering.geometry import tracking
 from dataset_utils.lettering.street import framed, on_the_street
+from dataset_utils.sources.texts import random_text
 from inference.words.artist import WordArtist, word_rng
 from inference.words.checks import ink_is_inside
 from inference.words.word import Word
@@ -14,6 +15,8 @@ SCENE_PLAINNESS = 0.7
 
 
 class SceneArtist(WordArtist):
+    random_text = staticmethod(random_text)
+
     def _scenes(self, texts: Sequence[str], seeds: Sequence[int], attempt: int) -> list[Word | None]:
         """None where the ink is not seen."""
         rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]

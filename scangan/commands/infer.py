@@ -43,6 +43,13 @@ def parser() -> argparse.ArgumentParser:
     flags.add_argument(
         "--format", metavar="NAME", help="a code's file type, or the trainer that a dataset is for"
     )
+    flags.add_argument(
+        "--picture", type=Path, metavar="FILE", help="what a code shows, or the photograph to edit"
+    )
+    flags.add_argument("--colors", nargs="+", action="extend", metavar="COLOR", help="such as 0a3d62 gold")
+    flags.add_argument("--column", metavar="NAME", help="which column of a table to read")
+    flags.add_argument("--encoding", metavar="NAME", help="a text file's code page, such as cp1252")
+    flags.add_argument("--workers", type=within(1, 256, int), metavar="N", help="default: every core")
     add_word_flags(flags.add_argument_group("words"))
     add_dataset_flags(flags.add_argument_group("datasets"))
     add_code_flags(flags.add_argument_group("codes"))

@@ -26,7 +26,6 @@ def add_code_flags(group: argparse._ActionsContainer) -> None:
         help="a contact card: name=, email=, phone=, ...",
     )
     add("--look", metavar="NAME", help="one of the model's looks (default: the seed picks one)")
-    add("--colors", nargs="+", default=(), metavar="COLOR", help="brand colours, such as 0a3d62 gold")
     add("--logo", type=Path, metavar="FILE", help="a picture to set in the middle")
     add(
         "--error_correction",

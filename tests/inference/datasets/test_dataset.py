@@ -13,6 +13,7 @@ import pytest
 from config import InputError
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import read_picture
+from dataset_utils.sources.texts import random_text
 from inference.datasets import formats, writer
 from inference.datasets.writer import DatasetRequest, write_dataset
 from scangan.flags.datasets import add_dataset_flags
@@ -23,6 +24,8 @@ WORDS = ['"quoted"', "1,000", "007", "New York", "żółć", "=1+1", "back\\slas
 
 class BlockArtist:
     """Draws a red block, 8 px wide for each character, speckled by the seed."""
+
+    random_text = staticmethod(random_text)
 
     def __init__(self, lacks="語"):
         self.lacks, self.drawn = lacks, 0
