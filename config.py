@@ -30,7 +30,7 @@ NOTICES = logging.getLogger("scangan")  # at level INFO, so that only the comman
 
 def seed_or_fresh(seed: int | None) -> int:
     if seed is not None and seed < 0:
-        raise InputError(f"--seed must not be negative, not {seed}")
+        raise InputError(f"--seed must be 0 or more, not {seed}")
     return secrets.randbelow(10**9) if seed is None else seed
 
 

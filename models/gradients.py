@@ -33,10 +33,13 @@ def weights_of(networks: Sequence[Any]) -> list[keras.Variable]:
     ]
 
 
-def gradients(loss: Callable[[], tuple[Tensor, Any]], networks: Sequence[Any]) -> tuple[list[Tensor], Any]:
+def gradients(
+    loss: Callable[[], tuple[Tensor, Any]], networks: Sequence[Any], of_slopes: bool = False
+) -> tuple[list[Tensor], Any]:
     """The gradient of `loss()[0]` for `weights_of(networks)`, and `loss()[1]`.
 
-    `loss` may assign to the running state of these networks, and of no others.
+    `loss` may assign to the running state of these networks, and of no others. A weight that it does not
+    depend on is an error, but for the last biases where the loss is `of_slopes`, as R1 and path length are.
     """
     variables = weights_of(networks)
     if not ON_JAX:
@@ -45,8 +48,11 @@ def gradients(loss: Callable[[], tuple[Tensor, Any]], networks: Sequence[Any]) -
             tape.watch(values)
             value, extras = loss()
         slopes = tape.gradient(value, values)
-        if cut_off := [one.path for one, slope in zip(variables, slopes, strict=True) if slope is None]:
-            raise ValueError(f"the loss does not depend on {', '.join(cut_off)}")
+        for place, variable in enumerate(variables):
+            if slopes[place] is None:
+                if not (of_slopes and len(variable.shape) == 1):
+                    raise ValueError(f"the loss does not depend on {variable.path}")
+                slopes[place] = tf.zeros(variable.shape)
         return list(map(tf.convert_to_tensor, slopes)), extras  # an embedding's would be sparse
 
     state = [variable for network in networks for variable in getattr(network, "non_trainable_variables", ())]

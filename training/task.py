@@ -69,16 +69,20 @@ class Learner(Layer):
         self.optimizer.build(weights_of(networks))
         self.optimizer.learning_rate = rate
 
-    def slopes(self, loss: Callable[[], tuple[Tensor, Any]]) -> tuple[list[Tensor], Any]:
-        return gradients(loss, self._networks())
+    def slopes(
+        self, loss: Callable[[], tuple[Tensor, Any]], of_slopes: bool = False
+    ) -> tuple[list[Tensor], Any]:
+        return gradients(loss, self._networks(), of_slopes)
 
     def apply(self, slopes: Sequence[Tensor], pace: Tensor = 1.0) -> None:
         self.optimizer.learning_rate = self._rate * pace
         # Replicas' gradients are summed.
         self.optimizer.apply([slope / self._replicas for slope in slopes], weights_of(self._networks()))
 
-    def minimize(self, loss: Callable[[], tuple[Tensor, Any]], pace: Tensor = 1.0) -> Any:
-        slopes, extras = self.slopes(loss)
+    def minimize(
+        self, loss: Callable[[], tuple[Tensor, Any]], pace: Tensor = 1.0, of_slopes: bool = False
+    ) -> Any:
+        slopes, extras = self.slopes(loss, of_slopes)
         self.apply(slopes, pace)
         return extras
 

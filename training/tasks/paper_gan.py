@@ -107,7 +107,7 @@ class StyleGanTask(Task):
             penalty = ops.mean(ops.square(lengths - mean))
             return PATH_LENGTH_WEIGHT * self.settings.path_length_every * penalty, (penalty, mean)
 
-        penalty, mean = self.learner.minimize(loss)
+        penalty, mean = self.learner.minimize(loss, of_slopes=True)
         self.mean_path_length.assign(mean)
         return {"path_length_penalty": penalty, "mean_path_length": mean}
 
@@ -116,4 +116,4 @@ class StyleGanTask(Task):
             penalty = r1_penalty(self.score, self.real(step))
             return self.settings.r1_gamma / 2 * self.settings.r1_every * penalty, penalty
 
-        return {"r1_penalty": self.discriminator_learner.minimize(loss)}
+        return {"r1_penalty": self.discriminator_learner.minimize(loss, of_slopes=True)}

@@ -154,7 +154,7 @@ def test_failure_escalates_and_spares_the_other_codes(tmp_path, monkeypatch):
         ({"format": "gif"}, "unknown format"),
         ({"logo": Path("missing.png")}, "cannot read the picture"),
         ({"num_inferences": 0}, "at least 1"),
-        ({"seed": -1}, "negative"),
+        ({"seed": -1}, "0 or more"),
         ({"wifi_password": "secret"}, "--wifi_ssid"),
     ],
 )
