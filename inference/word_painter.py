@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+import cv2
 import numpy as np
 from keras import ops
 
@@ -38,6 +39,10 @@ def without_stray_ink(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tenso
     return pictures - excess * (pictures - colours[:, None, None, 3:])
 
 
+def _widened(pictures: Sequence[np.ndarray], width: int, border: int) -> np.ndarray:
+    return np.stack([cv2.copyMakeBorder(one, 0, 0, 0, width - one.shape[1], border) for one in pictures])
+
+
 class WordPainter:
     """Its methods may be called from several threads."""
 
@@ -50,6 +55,10 @@ class WordPainter:
             pictures = model(cover, appearances, noise, precision=precision)
             return to_bytes(without_stray_ink(pictures, cover, appearances[:, :6]))
 
+        def paint_onto(masks: Tensor, appearances: Tensor, noise: Tensor, backgrounds: Tensor) -> Tensor:
+            cover = ops.cast(masks[..., None], "float32") * (1 / 255)
+            return to_bytes(model(cover, appearances, noise, to_signed(backgrounds), precision=precision))
+
         def encode(frames: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
             pictures = to_signed(frames)
             return model.face_logits(pictures, colours, precision), model.appearance(
@@ -58,6 +67,7 @@ class WordPainter:
 
         self._draw = compiled(lambda characters, typefaces: model.pen.ink(characters, typefaces, precision))
         self._paint = compiled(paint, (2,), (), (2,))
+        self._paint_onto = compiled(paint_onto, (1, 2), (), (1, 2), (1, 2))
         self._encode = compiled(encode)
         widest = math.prod(model.painter.noise_shape(WORD_HEIGHT, MAX_WIDTH))
         self._noise_pool = np.random.default_rng(0).standard_normal(NOISE_STARTS + widest, np.float32)
@@ -95,22 +105,24 @@ class WordPainter:
         masks: Sequence[np.ndarray],
         appearances: Sequence[np.ndarray],
         rngs: Sequence[np.random.Generator],
+        backgrounds: Sequence[np.ndarray] | None = None,
     ) -> list[np.ndarray]:
-        """RGB bytes for each mask. Pictures of like size go through together."""
-        by_size = defaultdict(list)
+        """RGB bytes for each mask, on a ground of its own or on its RGB background of the same size."""
+        by_size = defaultdict(list)  # pictures of like size go through together
         for index, mask in enumerate(masks):
             by_size[len(mask), -(-mask.shape[1] // WIDTH_STEP) * WIDTH_STEP].append(index)
         pictures = {}
         for (height, width), indices in by_size.items():
-            padded = np.zeros((len(indices), height, width), np.uint8)
-            for row, index in zip(padded, indices, strict=True):
-                row[:, : masks[index].shape[1]] = masks[index]
+            padded = _widened([masks[index] for index in indices], width, cv2.BORDER_CONSTANT)
             shape = self.model.painter.noise_shape(height, width)
             noise = np.stack([self._noise(shape, rngs[index]) for index in indices])
             styles = np.stack([appearances[index] for index in indices]).astype(np.float32)
-            for index, picture in zip(
-                indices, in_chunks(self._paint, PICTURE_CHUNK, padded, styles, noise), strict=True
-            ):
+            if backgrounds is None:
+                painted = in_chunks(self._paint, PICTURE_CHUNK, padded, styles, noise)
+            else:
+                grounds = _widened([backgrounds[index] for index in indices], width, cv2.BORDER_REFLECT)
+                painted = in_chunks(self._paint_onto, PICTURE_CHUNK, padded, styles, noise, grounds)
+            for index, picture in zip(indices, painted, strict=True):
                 pictures[index] = np.ascontiguousarray(picture[:, : masks[index].shape[1]])
         return [pictures[index] for index in range(len(masks))]
 

@@ -25,6 +25,10 @@ class WordKeywords(TypedDict, total=False):
     fonts: File | None
 
 
+class SceneKeywords(WordKeywords, total=False):
+    like: File | None
+
+
 @dataclass(frozen=True, eq=False)
 class Word:
     text: str

@@ -1,6 +1,7 @@
 """A compact words model: its tables at once, and its networks when something is first drawn."""
 
 import threading
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +31,10 @@ class WordKit:
             ) from None
         self._stored, self._loading = stored, threading.Lock()
         self._networks: WordPainter | None = None
+
+    def __reduce__(self) -> tuple[Callable[[Path], "WordKit"], tuple[Path]]:
+        """Another process opens the model for itself."""
+        return open_kit, (self._stored.folder.resolve(),)
 
     @property
     def networks(self) -> "WordPainter":

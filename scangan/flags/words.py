@@ -13,5 +13,8 @@ def add_word_flags(words: argparse._ActionsContainer) -> None:
         "--fonts", type=Path, metavar="PATH", help="take the ink from font files, in any script"
     )
     words.add_argument(
+        "--like", type=Path, metavar="FOLDER", help="write a dataset's texts into your own crops"
+    )
+    words.add_argument(
         "--num_test_set_run", type=positive(int), metavar="N", help="for test_set (default: 50)"
     )
