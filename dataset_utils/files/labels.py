@@ -3,22 +3,32 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 from config import InputError
+from dataset_utils.files.grids import DELIMITERS, LINE, TextGrid, quoted_by_a_spreadsheet
 from dataset_utils.files.pictures import SUFFIXES
-from dataset_utils.files.plain import read_text
+from dataset_utils.files.plain import read_exact_text
+from dataset_utils.files.tables import Subject, Table, read_table
 
+WORDS = Subject(
+    ("word", "text", "label", "words", "texts", "labels", "transcription"),
+    ("path", "file", "filename"),
+    prose=True,
+)
+PICTURE_NAME = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))})\b", re.IGNORECASE)
 LATIN_SCRIPTS = frozenset({"latin", "english", "french", "italian"})
 ILLEGIBLE = "###"  # ICDAR's mark for a word that nobody could read
 ICDAR_LINE = re.compile(r'([^,]+),\s*"(.*)"')
-SPREADSHEET_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 MLT_LINE = re.compile(r"([^,]+),\s*([A-Za-z]+)\s*,(.*)")
 
 
-def read_words(path: Path) -> list[str]:
-    """One text a line, in order and with repeats, without blank lines or the spaces around a text."""
-    words = [_text(line, path, number) for number, line in _lines(path)]
+def read_words(path: Path, column: str | None = None, encoding: str | None = None) -> list[str]:
+    """One text a line or row, in order and with repeats, without the spaces around it."""
+    table = read_table(path, WORDS, column, encoding)
+    words = [_text(text, table.grid.place, row.number) for row, text in table.values()]
     if not words:
         raise InputError(f"{path} holds no words: write one on each line")
     return words
@@ -44,24 +54,47 @@ def read_labelled(folder: Path) -> list[tuple[Path, str]]:
 
 
 def read_tsv(path: Path) -> list[tuple[str, str]]:
-    """`path<TAB>text` lines, with no quoting. A first line that names no picture is a header."""
+    """`path<TAB>text` lines. Quotes are part of the text, unless a spreadsheet has clearly added them."""
+    table, pictures = _label_table(path)
     labels = []
-    for position, (number, line) in enumerate(_lines(path)):
-        name, tab, text = line.partition("\t")
-        name = name.strip().replace("\\", "/")
-        if not tab:
-            raise InputError(f"{path}, line {number}: expected path<TAB>text, found {line[:60]!r}")
-        if not name.lower().endswith(SUFFIXES):
-            if position == 0:
-                continue
-            raise InputError(f"{path}, line {number}: expected a picture's path first, found {name[:60]!r}")
-        text = _text(text, path, number)
-        if SPREADSHEET_QUOTED.fullmatch(text):
+    for row, text in table.values():
+        name = row.cell(pictures).replace("\\", "/")
+        if not _is_picture(name):
             raise InputError(
-                f"{path}, line {number}: {text[:60]} has doubled quotes: save it without quoting"
+                f"{path}, line {row.number}: expected a picture's path first, found {name[:60]!r}"
             )
-        labels.append((name, text))
+        if len(row.filled) > 2 and not set(table.headings) & set(WORDS.headings):
+            raise InputError(f"{path}, line {row.number}: remove extra columns, or head the labels 'text'")
+        labels.append((name, _text(text, table.grid.place, row.number)))
     return labels
+
+
+def _is_picture(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
+
+
+def _label_table(path: Path) -> tuple[Table, int]:
+    """The table of the labels, and its column of pictures. The header is the last row that names none."""
+    text = _content(path)
+    grid = TextGrid(text, f"{path}, line", "\t", quoted=False)
+    if not grid.split_share:
+        grids = (replace(grid, delimiter=delimiter, quoted=True) for delimiter in DELIMITERS)
+        grid = max(grids, key=lambda grid: grid.split_share)
+    if grid.head and not grid.split_share:
+        raise InputError(f"{path}, line {grid.head[0].number}: expected path<TAB>text")
+    above = list(takewhile(lambda row: not PICTURE_NAME.search("\t".join(row.cells)), grid.head))
+    resaved = bool(above) or "\r" in text  # ScanGAN writes neither
+    if grid.delimiter == "\t":
+        grid = replace(grid, quoted=quoted_by_a_spreadsheet(text, likely=resaved))
+    header = grid.head[len(above) - 1] if 0 < len(above) <= len(grid.head) else None
+    table = Table(grid, header, -1, verbatim=not (resaved or grid.quoted))
+    if (column := table.find(WORDS.headings)) is not None and table.sample:
+        cells = enumerate(table.sample[0].cells)
+        pictures = next((place for place, cell in cells if place != column and _is_picture(cell)), 0)
+        return replace(table, column=column), pictures
+    if header and any(re.search(r"\w\.\w{3,4}$", row.cells[0]) and row.cell(1) for row in above[1:]):
+        header = grid.head[0]  # the rest are labels with faulty paths
+    return replace(table, header=header, column=1), 0
 
 
 def read_ground_truth(path: Path) -> list[tuple[str, str]]:
@@ -80,23 +113,26 @@ def read_ground_truth(path: Path) -> list[tuple[str, str]]:
         if picture.anchor or ".." in picture.parts:
             raise InputError(f"{path}, line {number}: the picture {name!r} is outside the folder")
         if text.strip() not in ("", ILLEGIBLE):
-            labels.append((picture.as_posix(), _text(text, path, number)))
+            labels.append((picture.as_posix(), _text(text, f"{path}, line", number)))
     return labels
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _content(path: Path) -> str:
     try:
-        content = read_text(path)
+        return read_exact_text(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    for number, line in enumerate(content.split("\n"), 1):
-        if line.strip():
-            yield number, line.strip()
 
 
-def _text(field: str, path: Path, number: int) -> str:
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, found in enumerate(LINE.finditer(_content(path)), 1):
+        if line := found[0].strip():
+            yield number, line
+
+
+def _text(field: str, place: str, number: int) -> str:
     """The text with accents joined to their letters, which is how alphabets and fonts list them."""
     text = unicodedata.normalize("NFC", field.strip())
-    if "\t" in text:
-        raise InputError(f"{path}, line {number}: the text {text[:60]!r} holds a tab: remove extra columns")
+    if "\t" in text or "\n" in text or "\r" in text:
+        raise InputError(f"{place} {number}: the text holds a tab or a line break")
     return text

@@ -13,7 +13,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from config import InputError
-from dataset_utils.files.plain import write_whole
+from dataset_utils.files.plain import opener, write_whole
 
 LOCK_NAME = ".scangan.lock"
 HEAD_BYTES, TAIL_BYTES = 100, 20  # of a long stem; file systems allow 255 for the whole name
@@ -80,15 +80,19 @@ class OutputFolder:
             self._taken.add(_folded(name))
         return name
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes, private: bool = False) -> None:
         """Write the file whole or not at all. It replaces `name`, so take new names from `claim`."""
         with self.writing(name):
-            write_whole(self.path / name, content)
+            write_whole(self.path / name, content, private=private)
 
-    def append_line(self, name: str, line: str) -> None:
+    def append_line(self, name: str, line: str, private: bool = False) -> None:
         """Add `line` and a line feed, or leave the file as it was."""
         content = f"{line}\n".encode()
-        with self._thread_lock, self.writing(name), (self.path / name).open("a+b", buffering=0) as file:
+        with (
+            self._thread_lock,
+            self.writing(name),
+            open(self.path / name, "a+b", buffering=0, opener=opener(private)) as file,
+        ):
             size = file.seek(0, os.SEEK_END)
             if size:
                 file.seek(size - 1)

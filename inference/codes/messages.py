@@ -1,124 +1,158 @@
 """What the codes say: typed messages, lists and spreadsheets, Wi-Fi logins and contact cards."""
 
-import csv
-import io
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from segno import helpers
-
 from config import InputError, unknown
-from dataset_utils.files.plain import read_text
+from dataset_utils.files.grids import Row
+from dataset_utils.files.tables import LINK, Subject, Table, read_table
 
-TABLE_SUFFIXES = (".csv", ".tsv")
-DELIMITERS = ",;\t|"
-MESSAGE_HEADINGS = ("message", "url", "link", "text")  # in order of preference
+MAX_MESSAGES = 1_000_000
 NAME_HEADINGS = ("name", "filename", "file")
-WIFI_SECURITIES = ("WPA", "WEP", "SAE", "nopass")
-VCARD_FIELDS = (
-    *("name", "org", "title", "email", "phone", "cellphone", "url"),
-    *("street", "city", "region", "zipcode", "country", "memo"),
+MESSAGES = Subject(
+    ("message", "url", "link", "text", "messages", "urls", "links"), (*NAME_HEADINGS, "caption")
 )
+TOTALS = ("total", "totals", "grand total", "sum")
+WIFI_PASSWORDS = {
+    "WPA": (r"(?s).{8,63}|[\da-fA-F]{64}", "8 to 63 characters, or 64 hex digits"),
+    "WEP": (r"(?s).{5}|.{13}|.{16}|.{29}|[\da-fA-F]{10}|[\da-fA-F]{26}|[\da-fA-F]{32}|[\da-fA-F]{58}",
+            "5 or 13 characters, or 10 or 26 hex digits"),
+    "SAE": (r"(?s).{1,128}", "at most 128 characters"),
+}  # fmt: skip
+WIFI_SECURITIES = (*WIFI_PASSWORDS, "nopass")
+MAX_SSID_BYTES = 32
+VCARD_PROPERTIES = {
+    "org": "ORG",
+    "email": "EMAIL",
+    "phone": "TEL",
+    "cellphone": "TEL;TYPE=CELL",
+    "url": "URL",
+    "title": "TITLE",
+    "memo": "NOTE",
+}
+VCARD_ADDRESS = ("street", "city", "region", "zipcode", "country")
+VCARD_FIELDS = ("name", *VCARD_PROPERTIES, *VCARD_ADDRESS)
+VCARD_REPEATABLE = ("email", "phone", "cellphone", "url")
+NAME_SUFFIX = re.compile(r"(?:,? +(?:[JS]r\.?|II|III|IV|Ph\.?D\.?|M\.D\.|Esq\.?)|, *[A-Z][A-Z.]+)$")
+NAME_PREFIX = re.compile(r"(?:(?:Dr|Prof|Mr|Mrs|Ms|Mx|Rev)\.? +)*")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Message:
     text: str
     name: str = ""  # for its file, in place of the text
-    origin: str = ""  # where it was read, for errors
+    caption: str = ""
+    place: str = ""  # with `row`, where it was read. A long list shares one string.
+    row: int = 0
+
+    @property
+    def origin(self) -> str:
+        return f"{self.place} {self.row}" if self.place else ""
 
 
-def read_messages(path: Path) -> list[Message]:
-    """A message from each line, or from each row of a CSV or TSV file. Spaces around them are dropped."""
-    try:
-        text = read_text(path)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        messages = _read_table(text, path)
-    else:
-        lines = enumerate(map(str.strip, text.split("\n")), 1)
-        messages = [Message(line, origin=f"{path}, line {number}") for number, line in lines if line]
+def read_messages(path: Path, column: str | None = None, encoding: str | None = None) -> list[Message]:
+    """A message from each line of a list, or each row of a table. Spaces around them are dropped."""
+    table = read_table(path, MESSAGES, column, encoding)
+    name, caption = table.find(NAME_HEADINGS), table.find(["caption"])
+    messages: list[Message] = []
+    for row, text in table.values():
+        if len(messages) == MAX_MESSAGES:
+            raise InputError(f"{path} holds more than {MAX_MESSAGES:,} messages, the limit for one run")
+        _require_link_shown(table, row, text)
+        name_text = "" if name is None else unicodedata.normalize("NFC", table.grid.roughly(row, name))
+        caption_text = "" if caption is None else unicodedata.normalize("NFC", table.grid.value(row, caption))
+        messages.append(Message(text, name_text, caption_text, table.grid.place, row.number))
     if not messages:
         raise InputError(f"{path} holds no messages")
+    if table.header and len(table.headings) > 1 and row.filled[0].casefold().rstrip(":") in TOTALS:
+        raise InputError(
+            f"{messages[-1].origin} looks like a row of totals: remove it, or give it another name"
+        )
     return messages
 
 
-def _read_table(text: str, path: Path) -> list[Message]:
-    lines = io.StringIO(text).readlines()
-    header_line, delimiter, headings = _find_header(lines, path)
-    message_column = next(headings.index(heading) for heading in MESSAGE_HEADINGS if heading in headings)
-    name_column = next((headings.index(heading) for heading in NAME_HEADINGS if heading in headings), None)
-    rows = csv.reader(lines[header_line:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    messages = []
-    origin = f"{path}, line {header_line + 1}"
-    try:
-        for row in rows:
-            cells = [cell.strip() for cell in row] + [""] * len(headings)
-            if any(cells[len(headings) :]):
-                raise InputError(
-                    f"{origin} has more cells than the header: quote text that holds {delimiter!r}"
-                )
-            if cells[message_column]:
-                name = "" if name_column is None else cells[name_column]
-                messages.append(Message(cells[message_column], name, origin))
-            elif any(cells):
-                raise InputError(f"{origin} has nothing under {headings[message_column]!r}")
-            origin = f"{path}, line {header_line + rows.line_num + 1}"
-    except csv.Error as error:
-        raise InputError(f"{origin} is not valid CSV ({error}): check its quotes") from None
-    return messages
-
-
-def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """The header's line number, the delimiter that it uses, and its headings. Titles may stand above it."""
-    for number, line in enumerate(lines[:50], 1):
-        for delimiter in DELIMITERS:
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            headings = [cell.strip().casefold() for cell in cells]
-            if set(headings) & set(MESSAGE_HEADINGS):
-                while not headings[-1]:  # a delimiter at the end of the line makes no column
-                    headings.pop()
-                return number, delimiter, headings
-    raise InputError(
-        f"{path} needs a header row with a column 'message' (and 'name' for file names); "
-        "save a plain list of messages as .txt"
-    )
+def _require_link_shown(table: Table, row: Row, text: str) -> None:
+    if (target := table.grid.link(row, table.column)) and not LINK.match(text) and text not in target:
+        raise InputError(
+            f"{table.grid.place} {row.number} shows a text but links elsewhere: write the address in the cell"
+        )
 
 
 def wifi_message(
     ssid: str, password: str | None = None, security: str | None = None, hidden: bool = False
 ) -> Message:
     """A code that joins a network. Its file is named after the network, never the password."""
-    security = security or ("WPA" if password else "nopass")
     if not ssid:
         raise InputError("a Wi-Fi code needs the network's name: give --wifi_ssid")
+    if len(ssid.encode(errors="replace")) > MAX_SSID_BYTES:
+        raise InputError(f"--wifi_ssid is longer than a network's name can be ({MAX_SSID_BYTES} bytes)")
+    if password == "" and security != "nopass":  # most likely a shell variable that was not set
+        raise InputError("--wifi_password is empty: leave it out for an open network")
+    security = security or ("WPA" if password else "nopass")
     if security not in WIFI_SECURITIES:
         raise unknown("Wi-Fi security", security, WIFI_SECURITIES)
     if bool(password) == (security == "nopass"):
         raise InputError(f"Wi-Fi security {security} {'takes no' if password else 'needs a'} --wifi_password")
-    return Message(helpers.make_wifi_data(ssid, password or None, security, hidden), f"wifi_{ssid}")
+    if password and not re.fullmatch(WIFI_PASSWORDS[security][0], password):
+        raise InputError(f"--wifi_password for {security} must have {WIFI_PASSWORDS[security][1]}")
+    fields = {"T": security, "S": ssid, "P": password, "H": "true" if hidden else None}
+    escaped = (key + ":" + re.sub(r'[\\;,:"]', r"\\\g<0>", value) for key, value in fields.items() if value)
+    return Message(f"WIFI:{';'.join(escaped)};;", f"wifi_{ssid}")
 
 
 def vcard_message(entries: Sequence[str]) -> Message:
-    """A contact card from entries like `name=Ada Lovelace`. Write `Family;Given` to part a name yourself."""
-    fields: dict = {}
-    for entry in entries:
+    """An RFC 2426 card from entries like `name=Ada Lovelace`, or `name=Family;Given;Middle;Prefix;Suffix`."""
+    fields: dict[str, list[str]] = {}
+    for position, entry in enumerate(entries, 1):
         key, equals, value = entry.partition("=")
-        if not equals:
-            raise InputError(f"--vcard takes entries like name=Ada, not {entry!r}")
+        if not equals or not re.fullmatch(r"[\w -]{1,20}", key):
+            raise InputError(
+                f"--vcard takes entries like 'name=Ada Lovelace', and entry {position} is not one"
+            )
         if key not in VCARD_FIELDS:
             raise unknown("vCard field", key, VCARD_FIELDS)
-        if key in fields:
-            raise InputError(f"--vcard has {key} twice")
-        fields[key] = value.strip()
-    name = fields.pop("name", "")
+        if key in fields and key not in VCARD_REPEATABLE:
+            raise InputError(f"--vcard has {key} twice: it makes one card")
+        if re.search(
+            r"[\x00-\x1f\x7f]" if key in VCARD_REPEATABLE else r"[\x00-\x08\v\f\x0e-\x1f\x7f]", value
+        ):
+            raise InputError(f"--vcard {key} holds a control character")
+        fields.setdefault(key, []).append(value.strip())
+    parts, name = _name_parts(fields.get("name", [""])[0])
     if not name:
         raise InputError("--vcard needs a name, such as 'name=Ada Lovelace'")
+    lines = ["BEGIN:VCARD", "VERSION:3.0", f"N:{_vcard_text(*parts)}", f"FN:{_vcard_text(name)}"]
+    for key, label in VCARD_PROPERTIES.items():
+        values = filter(None, fields.get(key, ()))  # addresses and numbers are not text, and take no escapes
+        lines += [f"{label}:{value if key in VCARD_REPEATABLE else _vcard_text(value)}" for value in values]
+    if any(address := [fields.get(key, [""])[0] for key in VCARD_ADDRESS]):
+        lines.append(f"ADR:{_vcard_text('', '', *address)}")
+    return Message("\r\n".join([*lines, "END:VCARD", ""]), f"vcard_{name}")
+
+
+def _vcard_text(*components: str) -> str:
+    escaped = (re.sub(r"[\\;,]", r"\\\g<0>", component) for component in components)
+    return re.sub(r"\r\n?|\n", r"\\n", ";".join(escaped))
+
+
+def _name_parts(name: str) -> tuple[list[str], str]:
+    """Family, given, middle, prefix and suffix, as far as they are used, and the name as it is shown."""
     if ";" in name:
-        family, _, given = name.partition(";")
-        name = f"{given} {family}".strip()
+        parts = [part.strip() for part in name.split(";")]
+        if len(parts) > 5:
+            raise InputError("--vcard name has at most five parts: Family;Given;Middle;Prefix;Suffix")
+        family, given, middle, prefix, suffix = parts + [""] * (5 - len(parts))
+        return parts, " ".join(filter(None, (prefix, given, middle, family, suffix)))
+    rest, suffixes = name, list[str]()
+    while (found := NAME_SUFFIX.search(rest)) and " " in rest[: found.start()]:
+        rest, suffixes = rest[: found.start()], [found[0].strip(", "), *suffixes]
+    bare = NAME_PREFIX.sub("", rest, count=1)
+    if "," in bare:
+        family, _, given = bare.partition(",")
     else:
-        given, _, family = name.rpartition(" ")
-    return Message(helpers.make_vcard_data(f"{family};{given}", name, **fields), f"vcard_{name}")
+        given, _, family = bare.rpartition(" ")
+    parts = [part.strip() for part in (family, given, "", rest.removesuffix(bare), " ".join(suffixes))]
+    return parts if any(parts[2:]) else parts[:2], name

@@ -1,3 +1,5 @@
+import csv
+import re
 import unicodedata
 
 import pytest
@@ -6,7 +8,6 @@ from hypothesis import strategies as st
 
 from config import InputError
 from dataset_utils.files.labels import (
-    SPREADSHEET_QUOTED,
     read_ground_truth,
     read_labelled,
     read_tsv,
@@ -16,7 +17,7 @@ from dataset_utils.files.labels import (
 TEXTS = st.lists(
     st.text(st.characters(categories=("L", "N", "P", "S")) | st.sampled_from(' ,"\\'), min_size=1)
     .map(lambda text: unicodedata.normalize("NFC", text).strip())
-    .filter(lambda text: text not in ("", "###") and not SPREADSHEET_QUOTED.fullmatch(text)),
+    .filter(lambda text: text not in ("", "###") and not re.fullmatch(r'".*[,;"].*"', text)),
     min_size=1,
 )
 
@@ -72,8 +73,8 @@ def test_a_header_and_windows_paths(tmp_path):
         ("labels.tsv", "a.png word", "line 1: expected path<TAB>text"),
         ("labels.tsv", "a.png\tword\t0.9", "extra columns"),
         ("labels.tsv", "a.png\tword", "a.png, which does not exist"),
-        ("labels.tsv", "one\ta.png\ntwo\tb.png", "line 2: expected a picture's path first"),
-        ("labels.tsv", 'a.png\t"5"" nails"', "doubled quotes"),
+        ("labels.tsv", "one\ta.png\ntwo\tb.png", "line 1: expected a picture's path first"),
+        ("labels.tsv", "a.png\t4.00638E+12\r\n", "line 1 holds 4.00638E"),
         ("gt.txt", "\na.png word", "line 2: expected"),
         ("gt.txt", "../a.png,Latin,word", "outside the folder"),
     ],
@@ -97,3 +98,52 @@ def test_bad_word_lists(tmp_path, content, message):
         (tmp_path / "words.txt").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_words(tmp_path / "words.txt")
+
+
+LABELS = [("a.png", "1,000"), ("b.png", '5" nail'), ("c.png", '"quoted"'), ("d.png", "007")]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        LABELS,
+        [("file", "answer"), *LABELS],
+        [("# Exported today",), ("Plates",), *LABELS],
+        [("Plates",), ("Notes", "Text", "Path"), *(("x", text, name) for name, text in LABELS)],
+    ],
+)
+def test_labels_that_a_spreadsheet_saved(tmp_path, rows, encoding, quoting):
+    with (tmp_path / "labels.tsv").open("w", newline="", encoding=encoding) as file:
+        csv.writer(file, delimiter="\t", quoting=quoting).writerows(rows)
+    assert read_tsv(tmp_path / "labels.tsv") == LABELS
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('a.png\t"1,000"\nb.png\t#N/A\n', ['"1,000"', "#N/A"]),
+        ('a.png\t"1,000"\r\n', ["1,000"]),
+        ('a.png\t"quoted"\r\nb.png\t"1,000"\r\n', ['"quoted"', '"1,000"']),
+        ('a.png\t"CARD\nb.png\tREADER"\n', ['"CARD', 'READER"']),
+    ],
+)
+def test_quotes_stay_unless_a_spreadsheet_added_them(tmp_path, content, texts):
+    (tmp_path / "labels.tsv").write_bytes(content.encode())
+    assert [text for _, text in read_tsv(tmp_path / "labels.tsv")] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("w.csv", 'word\r\nHello\r\n"1,000"\r\n"5"" nail"\r\n', ["Hello", "1,000", '5" nail']),
+        ("w.txt", 'word\r\nHello\r\n"1,000"\r\n"5"" nail"\r\n', ["Hello", "1,000", '5" nail']),
+        ("w.txt", 'word\n"quoted"\n1,000\n#N/A\na, text', ["word", '"quoted"', "1,000", "#N/A", "a, text"]),
+        ("w.csv", 'apple\ntext\n"1,000"\n', ["apple", "text", "1,000"]),
+        ("w.txt", "count\tWord\n3\ttext\n", ["text"]),
+    ],
+)
+def test_word_tables(tmp_path, name, content, words):
+    (tmp_path / name).write_bytes(content.encode())
+    assert read_words(tmp_path / name) == words

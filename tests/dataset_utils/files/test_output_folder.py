@@ -91,3 +91,14 @@ with OutputFolder(sys.argv[1]) as folder:
     assert "InputError: cannot write" in run.stderr
     assert (tmp_path / "labels.tsv").read_bytes() == b"whole\n"
     assert not list(tmp_path.glob(".*.partial"))
+
+
+def test_private_files_are_the_owners_alone(tmp_path):
+    (tmp_path / "old").write_text("a\n")
+    (tmp_path / "old").chmod(0o644)
+    with OutputFolder(tmp_path) as folder:
+        folder.write("whole", b"x", private=True)
+        folder.append_line("new", "b", private=True)
+        folder.append_line("old", "b", private=True)
+    assert {(tmp_path / name).stat().st_mode & 0o777 for name in ("whole", "new", "old")} == {0o600}
+    assert (tmp_path / "old").read_text() == "a\nb\n"
