@@ -1,23 +1,23 @@
 """Exported models: a folder with `model.json` and `weights.safetensors`, read without TensorFlow."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from config import ARCHITECTURES, PRETRAINED, Architecture, InputError, to_json, validated
 from dataset_utils.files.plain import read_text, write_whole
+from models.sizes import disagreement, impossible_size, sizes_of, too_large_for
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "model.json", "weights.safetensors"
 MAX_WEIGHT_BYTES = 2**30
-MAX_DIMENSION = 4096
+STAMP = "sizes"  # in the weights' header: those of the architecture that they were saved with
 
 
 @dataclass(frozen=True)
@@ -53,25 +53,28 @@ def check_version(version: object, source: Path) -> None:
         )
 
 
-def _sizes(content: object) -> Iterator[float]:
-    if isinstance(content, dict | list):
-        for part in content.values() if isinstance(content, dict) else content:
-            yield from _sizes(part)
-    elif isinstance(content, int | float):
-        yield content
+FileIdentity = tuple[int, ...]
 
 
-def _least_bytes(model: Architecture) -> int:
-    """Well under what the generator's convolutions take."""
-    networks = filter(None, (getattr(model, name, None) for name in ("pen", "painter")))
-    return sum(2 * level.convs * level.channels**2 for one in networks for level in one.synthesis.levels)
-
-
-def read_card(model: Path | None, task: str) -> Card:
-    folder = model_folder(model, task)
+def _identity(folder: Path) -> FileIdentity:
+    """Changes whenever either file does."""
+    identity: FileIdentity = ()
     for name in (CARD, WEIGHTS):
         if not (folder / name).is_file():
             raise InputError(f"{folder} is not a ScanGAN model: it has no {name}")
+        file = (folder / name).stat()
+        identity += (file.st_dev, file.st_ino, file.st_mtime_ns, file.st_size)
+    return identity
+
+
+def read_card(model: Path | None, task: str) -> Card:
+    """The model's description, checked against its weights before memory is taken for any network."""
+    folder = model_folder(model, task)
+    return _card(folder, task, _identity(folder))
+
+
+@lru_cache(16)
+def _card(folder: Path, task: str, identity: FileIdentity) -> Card:
     try:
         content = json.loads(read_text(folder / CARD))
         check_version(content["format_version"], folder)
@@ -80,14 +83,27 @@ def read_card(model: Path | None, task: str) -> Card:
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{folder / CARD} does not describe a ScanGAN model") from None
     validated(ARCHITECTURES[task], content["model"], str(folder / CARD))  # alone, for a precise message
-    if not all(0 <= size <= MAX_DIMENSION for size in _sizes(content["model"])):
-        raise InputError(f"{folder / CARD} has a size that is negative or over the limit of {MAX_DIMENSION}")
-    card, stored = validated(Card, content, str(folder / CARD)), (folder / WEIGHTS).stat().st_size
-    if stored > MAX_WEIGHT_BYTES:
-        raise InputError(f"{folder / WEIGHTS} is over the limit of {MAX_WEIGHT_BYTES >> 30} GB for a model")
-    if _least_bytes(card.model) > stored:  # before memory is taken for networks that cannot be there
-        raise InputError(f"{folder / WEIGHTS} is damaged or does not match {CARD}: it is too small")
+    card = validated(Card, content, str(folder / CARD))
+    if fault := impossible_size(card.model):
+        raise InputError(f"{folder / CARD}: {fault}")
+    if fault := _mismatch(card, folder / WEIGHTS):
+        raise InputError(f"{folder} does not match its configuration in {CARD}: {fault}")
     return card
+
+
+def _mismatch(card: Card, weights: Path) -> str | None:
+    """Reads only the header of the weights."""
+    if weights.stat().st_size > MAX_WEIGHT_BYTES:
+        raise InputError(f"{weights} is over the limit of {MAX_WEIGHT_BYTES >> 30} GB for a model")
+    try:
+        with safe_open(weights, "numpy") as file:
+            stamp = dict(json.loads((file.metadata() or {}).get(STAMP, "{}")))
+            shapes = [file.get_slice(name).get_shape() for name in file.keys()]  # noqa: SIM118
+    except (SafetensorError, ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{weights} is damaged: {error}") from None
+    if max(len(card.looks), len(card.typefaces)) > max(map(max, filter(None, shapes)), default=0):
+        return "it names more looks or typefaces than the weights hold"
+    return disagreement(card.model, stamp) if stamp else too_large_for(card.model, shapes)
 
 
 def read_weights(model: Path | None, task: str) -> dict[str, np.ndarray]:
@@ -116,19 +132,18 @@ class StoredModel:
 
 def read_model(model: Path | None, task: str) -> StoredModel:
     """The same object for as long as the files stay the same, so that callers can keep what they built."""
-    folder, card = model_folder(model, task), read_card(model, task)
-    weights = (folder / WEIGHTS).stat()
-    return _stored(folder, card, (weights.st_dev, weights.st_ino, weights.st_mtime_ns, weights.st_size))
+    folder = model_folder(model, task)
+    return _stored(folder, task, _identity(folder))
 
 
 @lru_cache(6)
-def _stored(folder: Path, card: Card, file_identity: tuple[int, ...]) -> StoredModel:
-    return StoredModel(folder, card, read_weights(folder, card.model.task))
+def _stored(folder: Path, task: str, identity: FileIdentity) -> StoredModel:
+    return StoredModel(folder, _card(folder, task, identity), read_weights(folder, task))
 
 
 def write_model(folder: Path, card: Card, weights: dict[str, np.ndarray]) -> None:
     """Matrices are stored in float16: equalised weights are near 1, so this costs nothing visible."""
     folder.mkdir(parents=True, exist_ok=True)
     stored = {name: array.astype(np.float16) if array.ndim > 1 else array for name, array in weights.items()}
-    write_whole(folder / WEIGHTS, save(stored), durable=True)
+    write_whole(folder / WEIGHTS, save(stored, {STAMP: json.dumps(sizes_of(card.model))}), durable=True)
     write_whole(folder / CARD, (to_json(card) + "\n").encode(), durable=True)

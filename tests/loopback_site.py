@@ -10,6 +10,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server
         site.ranges.append(self.headers["Range"])
+        site.agent = self.headers["User-Agent"]
+        if site.busy:
+            self.send_response(429)
+            self.send_header("Retry-After", site.busy.pop())
+            return self.end_headers()
         content = site.files.get(self.path[1:])
         if content is None:
             return self.send_error(404)
@@ -32,10 +37,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve(files):
+def serve(files, tls=None):
     with HTTPServer(("127.0.0.1", 0), _Handler) as site:
         site.files, site.ranges, site.resumes, site.hang_up_after = files, [], True, None
-        site.url = f"http://127.0.0.1:{site.server_port}"
+        site.busy = []
+        if tls:
+            site.socket = tls.wrap_socket(site.socket, server_side=True)
+        site.url = f"{'https' if tls else 'http'}://127.0.0.1:{site.server_port}"
         threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield site

@@ -30,13 +30,36 @@ class Recipe:
     data: tuple[str, ...]
     command: str
     start: Card | None = None
+    # Of each folder of data, and of the starting weights. The first release's checkpoints have none.
+    data_fingerprints: tuple[str, ...] | None = None
+    start_fingerprint: str | None = None
+
+    @property
+    def starts_from_shipped(self) -> bool:
+        return bool(re.search(r" --init[ =]pretrained( |$)", self.command))
 
     def continued_as(self, asked: "Recipe", folder: Path) -> "Recipe":
-        """This saved recipe with the new command's limits. A command for some other run is refused."""
-        if (asked.config.model, asked.data) != (self.config.model, self.data):
-            raise InputError(f"{folder} holds a run of another model or other data: name a new --experiment")
+        """This saved recipe with the new command's limits and paths. A command for another run is refused."""
+        if fault := self._difference(asked):
+            raise InputError(
+                f"{folder} holds a run {fault}: name a new --experiment, or resume it with {self.command}"
+            )
         limits = {name: getattr(asked.config.training, name) for name in CHANGEABLE}
-        return replace(self, config=replace(self.config, training=replace(self.config.training, **limits)))
+        config = replace(self.config, training=replace(self.config.training, **limits))
+        return replace(asked, config=config, command=self.command)
+
+    def _difference(self, asked: "Recipe") -> str | None:
+        if asked.start != self.start or self.start_fingerprint not in (None, asked.start_fingerprint):
+            return "with another --init"
+        if asked.config.model != self.config.model:
+            return "of another model"
+        if self.data_fingerprints is None:
+            same = [Path(path).resolve() for path in self.data] == [
+                Path(path).resolve() for path in asked.data
+            ]
+        else:
+            same = self.data_fingerprints == asked.data_fingerprints
+        return None if same else "on other pictures or labels than --data now holds"
 
 
 @dataclass(frozen=True)
@@ -68,6 +91,15 @@ class Experiment:
         except (SafetensorError, KeyError, TypeError, ValueError):
             raise InputError(f"{saved[-1]} is damaged: remove it to resume from the one before") from None
         return validated(Checkpoint, content, str(saved[-1]))
+
+    def require_unused(self) -> None:
+        """For a run that starts from its first step, and would end by replacing whatever model is there."""
+        for kept in (self.model, self.folder / "snapshot"):
+            if kept.is_dir() and any(kept.iterdir()):
+                raise InputError(
+                    f"{self.folder} holds a trained model but no checkpoint to resume: name a new "
+                    f"--experiment, with --init {kept} to go on from that model"
+                )
 
     def latest_weights(self) -> dict[str, np.ndarray]:
         return load_file(self._saved()[-1])

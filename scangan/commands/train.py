@@ -6,11 +6,19 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from config import ARCHITECTURES, PRESETS, TEXT_BOXES, Config, InputError, to_json, with_settings
+from dataset_utils.files.fingerprints import fingerprint
 from models.framework import load_framework
 from scangan.console import Parser, positive
 
+if TYPE_CHECKING:
+    from models.model_files import Card
+    from training.experiment import Checkpoint, Experiment
+
+LABELLED_TASKS = ("words", "ocr")  # the others take folders of pictures
+EXPORTED = "g_clone."
 ADAPTING_RATE = 0.5  # of the preset's learning rate, with --init
 
 
@@ -42,47 +50,81 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _data(options: argparse.Namespace) -> list[Path]:
-    """The folders to train on, checked before anything slow starts."""
-    from dataset_utils.files.labels import read_labelled
-    from dataset_utils.files.pictures import find_pictures
-
     folders = options.data
     if options.task == "qr" and not folders:
         raise InputError("--task qr needs --data, with one folder of pictures for each look")
     if options.task == "ink":
         if folders:
             raise InputError("--task ink takes no --data: it learns from rendered words, whose ink is known")
-    elif not folders and (TEXT_BOXES / "labels.tsv").is_file():
+    elif not folders and options.task in LABELLED_TASKS and (TEXT_BOXES / "labels.tsv").is_file():
         folders = [TEXT_BOXES]
-    for folder in folders:
-        (find_pictures if options.task == "qr" else read_labelled)(folder)
     return folders
+
+
+def _data_fingerprint(folder: Path, task: str) -> str:
+    """Reading the labels also checks them, before anything slow starts."""
+    from dataset_utils.files.labels import read_labelled
+    from dataset_utils.files.pictures import find_pictures
+
+    if task in LABELLED_TASKS:
+        return fingerprint(part for labelled in read_labelled(folder) for part in labelled)
+    return fingerprint(find_pictures(folder))
+
+
+def _init(
+    options: argparse.Namespace, experiment: "Experiment", saved: "Checkpoint | None"
+) -> tuple["Card | None", dict[str, Any], str | None]:
+    """The card, weights and fingerprint of the model to start from."""
+    from models.model_files import WEIGHTS, model_folder, read_card, read_weights
+
+    if not options.init:
+        return None, {}, None
+    model = None if options.init == "pretrained" else Path(options.init)
+    card = read_card(model, options.task)
+    mark = fingerprint([model_folder(model, options.task) / WEIGHTS])
+    if (
+        model is None
+        and saved
+        and saved.recipe.starts_from_shipped
+        and saved.recipe.start_fingerprint != mark
+    ):
+        # An upgrade has replaced the shipped model. The checkpoint holds all that the run took from it.
+        kept = experiment.latest_weights().items()
+        weights = {name.removeprefix(EXPORTED): array for name, array in kept if name.startswith(EXPORTED)}
+        return saved.recipe.start, weights, saved.recipe.start_fingerprint or "an earlier release's"
+    return card, read_weights(model, options.task), mark
 
 
 def train(arguments: Sequence[str]) -> None:
     options = parser().parse_args(arguments)
     from filelock import FileLock, Timeout
 
-    from models.model_files import read_card, read_weights
     from training.experiment import Checkpoint, Experiment, Recipe
 
     experiment = Experiment(options.experiment or f"{options.task}-{options.preset}")
     if options.task not in PRESETS[options.preset]:
         raise InputError(f"--preset {options.preset} has no --task {options.task}")
-    config = PRESETS[options.preset][options.task]
-    card, weights = None, {}
-    if options.init:
-        model = None if options.init == "pretrained" else Path(options.init)
-        card, weights = read_card(model, options.task), read_weights(model, options.task)
+    config, saved = PRESETS[options.preset][options.task], experiment.latest()
+    card, weights, start_fingerprint = _init(options, experiment, saved)
+    if card:
         config = Config(
             card.model, replace(config.training, learning_rate=ADAPTING_RATE * config.training.learning_rate)
         )
-    data = tuple(map(str, _data(options)))
-    recipe = Recipe(with_settings(config, options.set), data, shlex.join(["train.py", *arguments]), card)
+    folders = _data(options)
+    recipe = Recipe(
+        with_settings(config, options.set),
+        tuple(map(str, folders)),
+        shlex.join(["train.py", *arguments]),
+        card,
+        tuple(_data_fingerprint(folder, options.task) for folder in folders),
+        start_fingerprint,
+    )
     start = Checkpoint(recipe, 0, 0.0)
-    if saved := experiment.latest():
+    if saved:
         start = replace(saved, recipe=saved.recipe.continued_as(recipe, experiment.folder))
         print(f"Resuming {experiment.folder} at step {start.step}.")
+    else:
+        experiment.require_unused()
     print(f"Training on {', '.join(start.recipe.data) or 'words rendered from fonts'}.")
     print(" ".join(to_json(start.recipe.config.training).split()))
 

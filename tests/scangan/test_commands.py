@@ -100,7 +100,7 @@ def test_a_model_that_does_not_match_is_refused(tmp_path):
     for old, new, message in (
         ('"w_dim": 256', '"w_dim": 128', "does not match its configuration"),
         ('"w_dim": 256', '"w_dim": 99999999999', "over the limit"),
-        ('"channels": 224', '"channels": 4096', "too small"),
+        ('"channels": 224', '"channels": 4096', "does not match its configuration"),
         ('"format_version": 1', '"format_version": 2', "format version 2"),
         ('"w_dim"', '"w"', "w_dim"),
     ):

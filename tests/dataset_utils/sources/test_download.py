@@ -1,4 +1,7 @@
 import random
+import shutil
+import ssl
+import subprocess
 
 import pytest
 
@@ -49,3 +52,25 @@ def test_refusals_are_named_and_not_retried(site, tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         download(f"{site.url}/{name}", tmp_path / name, max_bytes=1000)
     assert len(site.ranges) == 1 and not list(tmp_path.iterdir())
+
+
+def test_a_busy_server_is_given_the_time_it_asks_for(site, tmp_path, monkeypatch):
+    waits, site.busy = [], ["Wed, 21 Oct 2015 07:28:00 GMT", "7"]
+    monkeypatch.setattr("time.sleep", waits.append)
+    download(f"{site.url}/a.zip", tmp_path / "a.zip")
+    assert (tmp_path / "a.zip").read_bytes() == CONTENT and waits == [7, 0]
+    assert site.agent.startswith("ScanGAN (")
+    site.busy = ["86400"]
+    with pytest.raises(InputError, match="left for 86400 s"):
+        download(f"{site.url}/a.zip", tmp_path / "b.zip")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_bad_certificate_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key.pem -out site.pem"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "site.pem", tmp_path / "key.pem")
+    with serve({"a.zip": CONTENT}, tls) as site, pytest.raises(InputError, match="certificate is expired"):
+        download(f"{site.url}/a.zip", tmp_path / "a.zip")
