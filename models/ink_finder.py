@@ -28,9 +28,9 @@ class InkFinder:
         self._size = stored.config.input_size
         self._find = compiled(lambda pieces: ops.sigmoid(network(to_signed(pieces), precision=precision)))
 
-    def covers(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def covers(self, pictures: Sequence[np.ndarray], aspect: float = PIECE_ASPECT) -> list[np.ndarray]:
         """For each picture, and at its size, the share of each pixel that is ink."""
-        split = [np.array_split(one, one.shape[1] // (PIECE_ASPECT * len(one)) + 1, 1) for one in pictures]
+        split = [np.array_split(one, int(one.shape[1] / (aspect * len(one))) + 1, 1) for one in pictures]
         inputs = np.stack([stretched(piece, *self._size) for pieces in split for piece in pieces])
         found = iter(in_chunks(self._find, CHUNK, inputs))
         return [

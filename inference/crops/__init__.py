@@ -1,0 +1,1 @@
+"""New text in users' own pictures: `--like` and `--infer_type edit`."""
