@@ -1,5 +1,6 @@
 """Cutting a line into letters, with ASTER's reading and the pen's glyphs as two witnesses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +15,8 @@ MOST_SPANS = 1500
 OVERRULED, UNREAD, UNSEEN = 0.2, 0.22, 0.3
 NO_LETTER = 0.5  # for each piece that is left over
 LIKELY, SURE, SURE_LEAD = 0.36, 0.24, 0.03
+
+Path = tuple[float, tuple[tuple[int, int | None], ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +51,8 @@ def _pieces(strip: np.ndarray) -> list[tuple[int, int]]:
     return pieces
 
 
-def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1.0) -> list[Letter]:
-    """The letters of a strip of ink, whose capitals are `cap` heights tall."""
+def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1.0) -> tuple[list[Letter], float]:
+    """The letters of a strip of ink, whose capitals are `cap` heights tall, and the cost of them all."""
     pieces = _pieces(strip)
     spans = [
         (first, last + 1)
@@ -58,7 +61,7 @@ def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1
         if last == first or pieces[last][1] - pieces[first][0] < WIDEST * UNIT * cap
     ]
     if not 0 < len(spans) <= MOST_SPANS:
-        return []
+        return [], np.inf
     inks, edges = [], []
     for first, end in spans:
         left, right = pieces[first][0], pieces[end - 1][1]
@@ -75,20 +78,20 @@ def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1
     by_case = costs[:, cases.reshape(-1, 2)] + (0, 0.06)
     own = costs + [0 if one.isalnum() or one in ".,:-/()" else 0.08 for one in bank.characters]
     weights = np.clip((boxes[:, 2] - boxes[:, 0]) / (0.6 * cap * stretch), 0.6, None)
+    total, steps = _cheapest_path(spans, by_case.min(2), own.min(1), weights, read)
     letters = []
-    for span, place in _cheapest_path(spans, by_case.min(2), own.min(1), weights, read):
+    for span, place in steps:
         kind = own[span].argmin() if place is None else cases[place, by_case[span, place].argmin()]
         cost = float(costs[span, kind])
         sure = place is not None and cost < min(SURE, own[span].min() + SURE_LEAD)
         letters.append(Letter(bank.characters[kind], inks[span], boxes[span], cost, sure))
-    return letters
+    return letters, total
 
 
 def _cheapest_path(
     spans: list[tuple[int, int]], as_read: np.ndarray, as_any: np.ndarray, weights: np.ndarray, read: list[str]
-) -> list[tuple[int, int | None]]:
+) -> Path:
     """The spans that are letters, each with its place in the reading, or None where that is overruled."""
-    Path = tuple[float, tuple[tuple[int, int | None], ...]]
     best: dict[tuple[int, int], Path] = {(0, 0): (0.0, ())}
     doubts = [1.0 if one.isalnum() else 0.3 for one in read]  # ASTER is weak at punctuation
 
@@ -110,7 +113,7 @@ def _cheapest_path(
                     offer((end, place + 1), free + OVERRULED * doubts[place], (*steps, (span, None)))
             if place < len(read):
                 offer((piece, place + 1), cost + UNSEEN * doubts[place], steps)
-    return list(best[count, len(read)][1])
+    return best[count, len(read)]
 
 
 def cap_height(strip: np.ndarray, reading: str, bank: GlyphBank) -> float:
@@ -120,29 +123,34 @@ def cap_height(strip: np.ndarray, reading: str, bank: GlyphBank) -> float:
     return float(np.clip(np.quantile(tops or [UNIT], 0.9) / UNIT / max(np.quantile(usual, 0.9), 0.6), 0.8, 1.7))
 
 
-def through_letters(line: Line, letters: list[Letter], bank: GlyphBank, cap: float) -> Line:
-    """The line through the letters' feet, as high as a capital."""
+def through_letters(line: Line, letters: Sequence[Letter], bank: GlyphBank, cap: float = 1.0) -> Line:
+    """The simplest line that passes through the letters' feet, as high as a capital."""
     known = [one for one in letters if one.likely and one.character.isalnum()]
-    if not known:
+    if len(known) < max(len(letters) / 3, 1):
         return line
     boxes = np.array([one.box for one in known])
     usual = np.array([bank.usual_extents[one.character][:2] for one in known]).T.ravel()
-    along = np.tile(boxes[:, [0, 2]].mean(1), 2) * line.size
-    x, y = line.points(along, boxes[:, [1, 3]].T.ravel())
+    x, y = line.points(np.tile(boxes[:, [0, 2]].mean(1), 2) * line.size, boxes[:, [1, 3]].T.ravel())
     middle, reach = x.mean(), max(np.ptp(x) / 2, line.size)
+    slack = max(0.04 * line.size * cap, 0.7)
 
     def terms(x: np.ndarray, down: np.ndarray | float) -> np.ndarray:
+        """Level and height, then slope, bend and taper."""
         across = (x - middle) / reach
-        return np.stack([across**2, across, 1 + 0 * x, across * down, down + 0 * x], 1)
+        return np.stack([1 + 0 * x, down + 0 * x, across, across**2, across * down], 1)
 
-    # Changes to the rough line. Few letters cannot tell a curve or a taper from their own shapes.
-    errors = y - np.polyval(line.base, x) - usual * cap * line.size
-    design, weights = terms(x, usual), np.ones(len(x))
-    stiffness = np.diag([0.5, 0.2, 1e-3, 1.0, 1e-3]) * (1 if len(known) > 3 else 10)
-    for _ in range(4):
-        change = np.linalg.solve(design.T * weights @ design + stiffness, design.T * weights @ errors)
-        weights = 1 / (1 + np.square((errors - design @ change) / (0.06 * line.size)))
+    def fitted(used: tuple[int, ...]) -> tuple[float, np.ndarray]:
+        design = terms(x, usual) * used
+        errors = y - np.polyval(line.base, x) - usual * cap * line.size
+        for turn in range(5):
+            weights = 1 / (1 + np.square(errors / slack / (1 if turn else 3)))
+            values = np.linalg.solve(design.T * weights @ design + 1e-6 * np.eye(5), design.T * weights @ y)
+            errors = y - design @ values
+        return np.log1p(np.square(errors / slack)).sum() + np.dot(used, (0, 0, 0.7, 2.5, 2)), values
+
+    shapes = [(1, 1, 0, 0, 0), (1, 1, 1, 0, 0), (1, 1, 1, 1, 0), (1, 1, 1, 0, 1), (1, 1, 1, 1, 1)]
+    values = min(map(fitted, shapes[: len(known) if len(known) < 3 else None]), key=lambda fit: fit[0])[1]
     knots = np.array([0, 0.5, 1]) * line.width
-    feet = terms(knots, 0) @ change
-    heights = np.clip(cap * line.size + terms(knots, 1) @ change - feet, 0.6 * line.size, 2 * line.size)
-    return Line(line.base + np.polyfit(knots, feet, 2), np.polyfit(knots, heights, 1), line.slant, line.width)
+    feet = terms(knots, 0) @ values
+    heights = np.clip(terms(knots, 1) @ values - feet, 0.55 * line.size, 2 * line.size)
+    return Line(np.polyfit(knots, feet, 2), np.polyfit(knots, heights, 1), line.slant, line.width)

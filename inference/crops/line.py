@@ -61,10 +61,11 @@ class Line:
         """With the slant that makes the strokes of `ink` stand straightest."""
         rows, columns = np.nonzero(ink > 0.3)
         along, down = self.places(columns + 0.5, rows + 0.5)
-        changes = np.linspace(-0.5, 0.5, 21)
+        slope = self.base[0] * self.width + self.base[1]
+        changes = np.linspace(-0.48, 0.48, 25) + slope - self.slant
         weights = ink[rows, columns]
         sharpness = np.array([_sharpness(along + one * down * self.size, weights) for one in changes])
-        return replace(self, slant=self.slant + changes[np.argmax(sharpness * (1 - 0.2 * abs(changes)))])
+        return replace(self, slant=self.slant + changes[np.argmax(sharpness * (1 - 0.2 * abs(changes - changes.mean())))])
 
 
 def sampled(picture: np.ndarray, x: np.ndarray, y: np.ndarray, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:

@@ -5,6 +5,8 @@ import numpy as np
 
 from inference.crops.line import Line
 
+DESCENDING = "gjpqyQ,;()[]{}/_@$"
+
 
 def disc(radius: float) -> np.ndarray:
     reach = np.arange(-int(radius), int(radius) + 1)
@@ -60,25 +62,43 @@ def matte(picture: np.ndarray, cover: np.ndarray, line: Line) -> np.ndarray:
     return share
 
 
-def line_marks(share: np.ndarray, cover: np.ndarray, line: Line) -> np.ndarray:
-    """The separate marks that belong to the line, numbered from 1. Rules and small print do not."""
+def line_zone(share: np.ndarray, line: Line, reading: str = "g") -> np.ndarray:
+    """Where the line's ink may be. Rules, frames and small print hem it in."""
     size, down = line.size, line.grid(len(share))[1]
-    ink = ((share > 0.45) & (down > -1.8) & (down < 0.7)).astype(np.uint8)
+    ink = (share > 0.45).astype(np.uint8)
+
+    def crowded(top: float, bottom: float) -> bool:
+        taken = (ink * ((down > top) & (down < bottom))).any(0)
+        return taken.sum() > 0.4 * (ink * ((down > -1) & (down < 0))).any(0).sum()
+
+    foot = 0.35 if any(one in DESCENDING for one in reading) else 0.09
+    zone = (down > (-1.09 if crowded(-1.6, -1.2) else -1.7)) & (down < (foot if crowded(0.15, 0.6) else 0.6))
+
+    def bars(rows: float, columns: float) -> np.ndarray:
+        kernel = np.ones((int(rows) | 1, int(columns) | 1), np.uint8)
+        return cv2.morphologyEx(ink, cv2.MORPH_OPEN, kernel, borderValue=0) > 0
+
+    zone &= ~(bars(1, 2.2 * size) & ((down < -1.02) | (down > 0.02)))
+    outer = np.abs(np.arange(line.width) / line.width - 0.5) > 0.42
+    return zone & ~(grown(bars(1.45 * size, 1), 1) & outer)
+
+
+def line_marks(share: np.ndarray, cover: np.ndarray, line: Line, zone: np.ndarray) -> np.ndarray:
+    """The marks in the zone that belong to the line."""
+    size, down = line.size, line.grid(len(share))[1]
     band = (down > -1) & (down < 0)
-    rules = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((1, int(2.2 * size) | 1)), borderValue=0)
-    ink[(rules > 0) & ((down < -0.95) | (down > -0.05))] = 0
-    ink[~band & ~grown(cover > 0.25, max(0.06 * size, 1))] = 0
-    count, marks, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
+    ink = (share > 0.45) & zone & (band | grown(cover > 0.25, max(0.06 * size, 1)))
+    count, marks, stats, _ = cv2.connectedComponentsWithStats(ink.astype(np.uint8), connectivity=8)
 
     def mean(values: np.ndarray) -> np.ndarray:
         return np.bincount(marks.ravel(), values.ravel(), count) / np.maximum(stats[:, 4], 1)
 
-    inside, believed, middle = mean(band), mean(cover), mean(down)
-    own = (inside > 0.3) & (believed > 0.12)
+    believed, middle = mean(cover), mean(down)
+    own = (mean(band) > 0.3) & (believed > 0.12)
     own[0] = False
     # Dots and accents stand alone, where small print fills its row.
-    for side in ((middle < -0.5) & (middle > -1.55), (middle > -0.5) & (middle < 0.25)):
+    for side in ((middle < -0.5) & (middle > -1.45), (middle > -0.5) & (middle < 0.2)):
         strays = side & ~own & (believed > 0.2) & (np.arange(count) > 0)
         if stats[strays, 2].sum() < 0.25 * stats[own, 2].sum():
             own |= strays & (stats[:, 2:4].max(1) < 0.6 * size)
-    return (np.cumsum(own) * own)[marks]
+    return own[marks]

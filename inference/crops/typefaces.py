@@ -44,21 +44,21 @@ class GlyphBank:
     def __init__(self, kit: WordKit) -> None:
         self._kit, self.tables = kit, kit.tables
         self.characters = [one for one in ASCII if one != " " and one in self.tables.places]
-        self._drawn: dict[str, tuple[Forms, np.ndarray]] = {}
+        self._drawn: dict[str, Forms] = {}
 
-    def _draw(self, characters: Sequence[str], faces: np.ndarray) -> tuple[Forms, np.ndarray]:
+    def _draw(self, characters: Sequence[str], faces: np.ndarray) -> Forms:
         places = np.repeat([self.tables.places[one] for one in characters], len(faces))
         faces = np.tile(faces, len(characters))
         squares, metrics = self._kit.networks.draw_glyphs(places, self.tables.typefaces[faces])
         thumbs = np.stack([thumbnail(square[BORDER:-BORDER, BORDER:-BORDER]) for square in squares])
         thumbs[~self.tables.coverage[faces, places]] = 0
         width, height = np.exp(metrics[:, 2:4]).T
-        return Forms(thumbs, np.stack([metrics[:, 1], metrics[:, 1] + height, width], 1)), metrics
+        return Forms(thumbs, np.stack([metrics[:, 1], metrics[:, 1] + height, width], 1))
 
     @cached_property
     def _prototypes(self) -> Forms:
         faces = np.flatnonzero(self.tables.dependable)
-        return self._draw(self.characters, faces[:: len(faces) // PROTOTYPES + 1])[0]
+        return self._draw(self.characters, faces[:: len(faces) // PROTOTYPES + 1])
 
     def character_costs(self, forms: Forms, stretch: float) -> np.ndarray:
         """[forms, characters]: the cost in whichever prototype suits each pair."""
@@ -69,8 +69,7 @@ class GlyphBank:
         extents = self._prototypes.extents.reshape(len(self.characters), -1, 3)
         return dict(zip(self.characters, np.median(extents, 1), strict=True))
 
-    def in_every_face(self, character: str) -> tuple[Forms, np.ndarray]:
-        """With the glyphs' metrics."""
+    def in_every_face(self, character: str) -> Forms:
         if character not in self._drawn:
             self._drawn[character] = self._draw([character], np.arange(len(self.tables.typefaces)))
         return self._drawn[character]

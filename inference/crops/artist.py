@@ -1,0 +1,155 @@
+"""`--like`: a dataset's texts, written into the user's own crops."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from config import InputError
+from dataset_utils.files.labels import read_labelled
+from dataset_utils.files.pictures import find_pictures
+from inference.crops.crop import Crop
+from inference.crops.domain import Domain, learn
+from inference.crops.setting import Setting, choose_face, pen_glyphs, set_in_hand
+from inference.crops.writing import Touch, write
+from inference.words.artist import word_rng
+from inference.words.checks import ink_is_inside
+from inference.words.kit import open_kit
+from inference.words.options import SceneOptions
+from inference.words.typesetting import FontSetter, PenSetter, is_drawable
+from inference.words.word import Word
+
+LEAST_CROPS, MOST_CROPS = 50, 800
+HONOURED = ("like", "seed", "model", "fonts", "height")
+TRIES = 24
+FACE_SPREAD = 0.012
+COPIED = 0.6  # the share of pictures that take letters from the crops
+BUSY_STRETCH = 0.88, 1.15  # for a ground with things in it, while the letters can take the rest
+LEAST_SQUEEZE = 0.75
+
+
+def _crop_files(folder: Path) -> list[tuple[Path, str | None]]:
+    """Evenly spread pictures, each with its label if it has one."""
+    paths = find_pictures(folder)
+    has_labels = any((folder / name).is_file() for name in ("labels.tsv", "gt.txt"))
+    labels = dict(read_labelled(folder)) if has_labels else {}
+    if len(paths) < LEAST_CROPS:
+        raise InputError(f"--like needs {LEAST_CROPS} or more crops, and {folder} holds {len(paths)}")
+    chosen = np.linspace(0, len(paths) - 1, min(len(paths), MOST_CROPS)).astype(int)
+    return [(paths[index], labels.get(paths[index])) for index in chosen]
+
+
+class LikeArtist:
+    """Making one only checks the input. It learns at its first text, and a pickled copy need not again."""
+
+    def __init__(self, options: SceneOptions) -> None:
+        assert options.like is not None
+        for field in fields(SceneOptions):
+            given, usual = getattr(options, field.name), getattr(SceneOptions(), field.name)
+            if field.name not in HONOURED and (given is not None if usual is None else bool(given) and given != usual):
+                raise InputError(f"--{field.name} does not apply with --like, which takes its look from the crops")
+        self._files, self._height = _crop_files(options.like), getattr(options, "height", None)
+        self._kit = kit = open_kit(options.model)
+        longest = kit.config.pen.max_characters
+        self._setter = FontSetter(options.fonts, longest) if options.fonts else PenSetter(kit)
+        self._domain: Domain | None = None
+        self._learning = threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_domain": self.domain, "_learning": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _learning=threading.Lock())
+
+    @property
+    def domain(self) -> Domain:
+        with self._learning:
+            self._domain = self._domain or learn(self._kit, self._files)
+        return self._domain
+
+    def require_drawable(self, text: str) -> None:
+        self._setter.require_drawable(text)
+
+    def can_draw(self, text: str) -> bool:
+        return is_drawable(self.require_drawable, text)
+
+    def random_text(self, rng: np.random.Generator) -> str:
+        if self.domain.shapes is None:
+            raise InputError("too few of the crops of --like can be read: give their labels, or --words_file")
+        return self.domain.shapes.random_text(rng)
+
+    def _crop_for(self, text: str, rng: np.random.Generator) -> int:
+        """Mostly one whose old text was about as long, and parted by an emblem only if this one can be."""
+        crops = self.domain.crops
+        counts = np.array([len(old) or crop.length / 0.7 for old, crop in zip(self.domain.old_texts, crops, strict=True)])
+        faults = np.abs(np.log((counts + 1) / (len(text) + 1))) / 0.14
+        faults += np.array([len(crop.slots) > 1 for crop in crops]) * (-0.5 if " " in text else 1 if len(text) > 3 else 9)
+        return int(np.argmax(rng.gumbel(size=len(crops)) - faults))
+
+    def _settings(
+        self, texts: Sequence[str], chosen: Sequence[int], rngs: Sequence[np.random.Generator]
+    ) -> list[Setting]:
+        kit, crops = self._kit, [self.domain.crops[index] for index in chosen]
+        strokes = [crop.look.stroke * np.exp(rng.normal(0, 0.12)) for crop, rng in zip(crops, rngs, strict=True)]
+        if isinstance(self._setter, FontSetter):
+            styles = [kit.tables.of_face(0, kit.tables.appearances[0])] * len(texts)
+            inks = self._setter.inks(texts, styles, [0.0] * len(texts), [int(rng.integers(2**31)) for rng in rngs])
+            return list(map(Setting.of_font, inks, strokes))
+        faces = [
+            choose_face(kit, crop.hand.costs, text, rng, FACE_SPREAD)
+            for crop, text, rng in zip(crops, texts, rngs, strict=True)
+        ]
+        copies = [
+            self.domain.specimens.for_text(text, index, rng) if rng.random() < COPIED else {}
+            for text, index, rng in zip(texts, chosen, rngs, strict=True)
+        ]
+        hands = [crop.hand for crop in crops]
+        return list(map(set_in_hand, texts, pen_glyphs(kit, texts, faces), copies, hands, faces, strokes))
+
+    def _written(self, crop: Crop, text: str, setting: Setting, rng: np.random.Generator) -> Word | None:
+        """None where the ink is not seen."""
+        needed = setting.length / crop.length * np.exp(rng.normal(0, 0.05))
+        if crop.busy:
+            needed = max(np.clip(needed, *BUSY_STRETCH), LEAST_SQUEEZE * needed)
+        word = write(_reframed(crop.lengthened(needed), rng), text, setting, _touch(rng), rng)
+        if self._height:
+            rows, columns = word.mask.shape
+            method = cv2.INTER_AREA if rows > self._height else cv2.INTER_CUBIC
+            size = max(round(columns * self._height / rows), 1), self._height
+            word = word.seen_as(cv2.resize(word.picture, size, interpolation=method))
+        return word if ink_is_inside(word.mask) and word.is_visible() else None
+
+    def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
+        done: dict[int, Word] = {}
+        for attempt in range(TRIES):
+            pending = [index for index in range(len(texts)) if index not in done]
+            own = [texts[index] for index in pending]
+            rngs = [word_rng(texts[index], seeds[index], attempt) for index in pending]
+            chosen = list(map(self._crop_for, own, rngs))
+            crops = [self.domain.crops[index] for index in chosen]
+            words = map(self._written, crops, own, self._settings(own, chosen, rngs), rngs)
+            done |= {index: word for index, word in zip(pending, words, strict=True) if word}
+            if len(done) == len(texts):
+                return [done[index] for index in range(len(texts))]
+        lost = next(text for index, text in enumerate(texts) if index not in done)
+        raise InputError(f"{lost!r} does not stand out in the crops of --like")
+
+
+def _touch(rng: np.random.Generator) -> Touch:
+    return Touch(
+        size=rng.normal(1, 0.04),
+        length=1 - abs(rng.normal(0, 0.03)),
+        slide=rng.beta(2, 2),
+        drop=rng.normal(0, 0.03),
+        strength=rng.uniform(0.8, 1.1),
+        blur=np.exp(rng.normal(0, 0.25)),
+        rim=rng.uniform(0.5, 1.1),
+    )
+
+
+def _reframed(crop: Crop, rng: np.random.Generator) -> Crop:
+    return replace(crop)

@@ -1,0 +1,78 @@
+"""New texts in the shapes of the crops' own."""
+
+import re
+import string
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from dataset_utils.sources.texts import OFFENSIVE, dictionary
+
+TOKEN = re.compile(r"[0-9]+(?:[.,:/-][0-9]+)*|[A-Za-z]+|[^\x00-\x7f\s]+")
+COMMON_WORDS = 20_000
+KEPT_WORDS = 0.7  # of the words that belong to the domain's vocabulary
+ANY_DIGIT = 0.3  # the share of digits that ignore which ones the crops have in that place
+ENOUGH = 6  # numbers of one shape, to learn their digits without repeating one of them
+
+
+def _shape(number: str) -> str:
+    return re.sub(r"[0-9]", "9", number)
+
+
+def _cased(word: str, like: str) -> str:
+    return word.upper() if like.isupper() else word.capitalize() if like[0].isupper() else word
+
+
+class TextShapes:
+    """Words that recur or are English may stay. Numbers, codes and rare names are always drawn afresh."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = list(texts)
+        tokens = [token for text in texts for token in TOKEN.findall(text)]
+        self._numbers: dict[str, list[str]] = defaultdict(list)
+        for token in dict.fromkeys(tokens):
+            if token[0] in string.digits:
+                self._numbers[_shape(token)].append(token)
+        self._other_scripts = [token for token in tokens if not token.isascii()]
+        english = dictionary()[:COMMON_WORDS]
+        self._english: dict[int, list[str]] = defaultdict(list)
+        for word in english:
+            self._english[len(word)].append(word)
+        counts, known = Counter(token.lower() for token in tokens if token.isalpha()), set(english)
+        # Short runs of random letters recur by chance.
+        self._vocabulary = {
+            word
+            for word, count in counts.items()
+            if count > 1 + 4 * len(tokens) / 26 ** min(len(word), 4) or (len(word) > 3 and word in known)
+        }
+
+    def random_text(self, rng: np.random.Generator) -> str:
+        return TOKEN.sub(lambda found: self._token(found[0], rng), _any(self._texts, rng))
+
+    def _token(self, token: str, rng: np.random.Generator) -> str:
+        if not token.isascii():
+            return _any(self._other_scripts, rng) if len(token) > 1 and rng.random() < 0.5 else token
+        if token[0] in string.digits:
+            return self._number(token, rng)
+        if token.lower() in self._vocabulary and rng.random() < KEPT_WORDS:
+            return token
+        if len(token) > 3 and len(token) in self._english and rng.random() < 0.7:
+            return _cased(_any(self._english[len(token)], rng), token)
+        while OFFENSIVE.search(word := "".join(_any(string.ascii_lowercase, rng) for _ in token)):
+            pass
+        return _cased(word, token)
+
+    def _number(self, token: str, rng: np.random.Generator) -> str:
+        alike = self._numbers[_shape(token)]
+
+        def digit(place: int) -> str:
+            if len(alike) < ENOUGH or rng.random() < ANY_DIGIT:
+                return _any(string.digits, rng)
+            return _any(alike, rng)[place]
+
+        return "".join(digit(place) if one.isdigit() else one for place, one in enumerate(token))
+
+
+def _any(choices: Sequence[str], rng: np.random.Generator) -> str:
+    return choices[rng.integers(len(choices))]
