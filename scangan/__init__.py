@@ -1,4 +1,4 @@
-"""Pictures that machines can read: `code`, `word`, `dataset` and `project`. See docs/api.md."""
+"""Pictures that machines can read: `code`, `word`, `dataset`, `edit` and `project`. See docs/api.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,14 +8,16 @@ from config import InputError
 if TYPE_CHECKING:
     from scangan.codes import Code, code
     from scangan.datasets import dataset
+    from scangan.edits import edit
     from scangan.projection import Style, project
     from scangan.words import Word, word
 
-__all__ = ["Code", "InputError", "Style", "Word", "code", "dataset", "project", "word"]
+__all__ = ["Code", "InputError", "Style", "Word", "code", "dataset", "edit", "project", "word"]
 
 _HOMES = {
     "codes": ("Code", "code"),
     "datasets": ("dataset",),
+    "edits": ("edit",),
     "projection": ("Style", "project"),
     "words": ("Word", "word"),
 }

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import find_pictures
 from inference.crops.crop import Crop
 from inference.crops.domain import Domain, learn
-from inference.crops.setting import Setting, choose_face, pen_glyphs, set_in_hand
+from inference.crops.scribe import Scribe
+from inference.crops.setting import Setting
 from inference.crops.writing import Touch, write
 from inference.words.artist import word_rng
 from inference.words.checks import ink_is_inside
 from inference.words.kit import open_kit
 from inference.words.options import SceneOptions
-from inference.words.typesetting import FontSetter, PenSetter, is_drawable
+from inference.words.typesetting import is_drawable
 from inference.words.word import Word
 
 LEAST_CROPS, MOST_CROPS = 50, 800
@@ -50,12 +51,15 @@ class LikeArtist:
         assert options.like is not None
         for field in fields(SceneOptions):
             given, usual = getattr(options, field.name), getattr(SceneOptions(), field.name)
-            if field.name not in HONOURED and (given is not None if usual is None else bool(given) and given != usual):
-                raise InputError(f"--{field.name} does not apply with --like, which takes its look from the crops")
+            if field.name not in HONOURED and (
+                given is not None if usual is None else bool(given) and given != usual
+            ):
+                raise InputError(
+                    f"--{field.name} does not apply with --like, which takes its look from the crops"
+                )
         self._files, self._height = _crop_files(options.like), getattr(options, "height", None)
-        self._kit = kit = open_kit(options.model)
-        longest = kit.config.pen.max_characters
-        self._setter = FontSetter(options.fonts, longest) if options.fonts else PenSetter(kit)
+        self._kit = open_kit(options.model)
+        self._scribe = Scribe(self._kit, options.fonts)
         self._domain: Domain | None = None
         self._learning = threading.Lock()
 
@@ -72,7 +76,7 @@ class LikeArtist:
         return self._domain
 
     def require_drawable(self, text: str) -> None:
-        self._setter.require_drawable(text)
+        self._scribe.require_drawable(text)
 
     def can_draw(self, text: str) -> bool:
         return is_drawable(self.require_drawable, text)
@@ -85,37 +89,33 @@ class LikeArtist:
     def _crop_for(self, text: str, rng: np.random.Generator) -> int:
         """Mostly one whose old text was about as long, and parted by an emblem only if this one can be."""
         crops = self.domain.crops
-        counts = np.array([len(old) or crop.length / 0.7 for old, crop in zip(self.domain.old_texts, crops, strict=True)])
+        counts = np.array(
+            [len(old) or crop.length / 0.7 for old, crop in zip(self.domain.old_texts, crops, strict=True)]
+        )
         faults = np.abs(np.log((counts + 1) / (len(text) + 1))) / 0.14
-        faults += np.array([len(crop.slots) > 1 for crop in crops]) * (-0.5 if " " in text else 1 if len(text) > 3 else 9)
+        faults += np.array([len(crop.slots) > 1 for crop in crops]) * (
+            -0.5 if " " in text else 1 if len(text) > 3 else 9
+        )
         return int(np.argmax(rng.gumbel(size=len(crops)) - faults))
 
     def _settings(
         self, texts: Sequence[str], chosen: Sequence[int], rngs: Sequence[np.random.Generator]
     ) -> list[Setting]:
-        kit, crops = self._kit, [self.domain.crops[index] for index in chosen]
-        strokes = [crop.look.stroke * np.exp(rng.normal(0, 0.12)) for crop, rng in zip(crops, rngs, strict=True)]
-        if isinstance(self._setter, FontSetter):
-            styles = [kit.tables.of_face(0, kit.tables.appearances[0])] * len(texts)
-            inks = self._setter.inks(texts, styles, [0.0] * len(texts), [int(rng.integers(2**31)) for rng in rngs])
-            return list(map(Setting.of_font, inks, strokes))
-        faces = [
-            choose_face(kit, crop.hand.costs, text, rng, FACE_SPREAD)
-            for crop, text, rng in zip(crops, texts, rngs, strict=True)
-        ]
         copies = [
             self.domain.specimens.for_text(text, index, rng) if rng.random() < COPIED else {}
             for text, index, rng in zip(texts, chosen, rngs, strict=True)
         ]
-        hands = [crop.hand for crop in crops]
-        return list(map(set_in_hand, texts, pen_glyphs(kit, texts, faces), copies, hands, faces, strokes))
+        crops = [self.domain.crops[index] for index in chosen]
+        return self._scribe.set_lines(texts, crops, rngs, FACE_SPREAD, copies)
 
     def _written(self, crop: Crop, text: str, setting: Setting, rng: np.random.Generator) -> Word | None:
         """None where the ink is not seen."""
         needed = setting.length / crop.length * np.exp(rng.normal(0, 0.05))
         if crop.busy:
             needed = max(np.clip(needed, *BUSY_STRETCH), LEAST_SQUEEZE * needed)
-        word = write(_reframed(crop.lengthened(needed), rng), text, setting, _touch(rng), rng)
+        margins = np.rint(rng.normal(0, 0.035, 4).clip(-0.08, 0.08) * crop.line.size).astype(int)
+        tilt = rng.normal(0, 0.05) / max(setting.length, 2)
+        word = write(crop.reshaped(needed, margins.tolist(), tilt), text, setting, _touch(rng), rng)
         if self._height:
             rows, columns = word.mask.shape
             method = cv2.INTER_AREA if rows > self._height else cv2.INTER_CUBIC
@@ -149,7 +149,3 @@ def _touch(rng: np.random.Generator) -> Touch:
         blur=np.exp(rng.normal(0, 0.25)),
         rim=rng.uniform(0.5, 1.1),
     )
-
-
-def _reframed(crop: Crop, rng: np.random.Generator) -> Crop:
-    return replace(crop)

@@ -1,5 +1,6 @@
-"""A crop that is ready for new text, and studying pictures to make one."""
+"""A crop that is ready for new text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -28,11 +29,7 @@ class Crop:
     def of(cls, found: Survey, erased: Erased, bank: GlyphBank) -> Self:
         line, size = found.line, found.line.size
         along, down = line.grid(len(found.picture))
-        letters = [
-            one
-            for one in found.letters
-            if not any(left < one.box[[0, 2]].mean() * size < right for left, right in erased.emblems)
-        ]
+        letters = erased.letters
         strong = erased.ink > 0.45
         left, right = along[strong].min() - 0.5, along[strong].max() + 0.5
         plain = [one for one in letters if one.sure or (one.likely and one.character.isalnum())]
@@ -41,6 +38,7 @@ class Crop:
         slots = [(float(left), float(right))]
         if between := [one for one in erased.emblems if left < one[0] and one[1] < right]:
             slots = [(left, between[0][0] - 0.06 * size), (between[-1][1] + 0.06 * size, right)]
+            slots = [one for one in slots if one[1] - one[0] > 0.4 * size] or [max(slots, key=np.ptp)]
         reach = down[found.zone & (along > left) & (along < right)]
         room = min(reach.min(initial=0), -1.0), max(reach.max(initial=0), 0.0)
         look, grey = Look.of(found.picture, erased, line), erased.ground.mean(-1)
@@ -53,24 +51,31 @@ class Crop:
         """Of the old text, in the line's heights."""
         return sum(right - left for left, right in self.slots) / self.line.size
 
-    def lengthened(self, factor: float) -> Self:
-        """With its line longer by this factor, and its margins as they were."""
+    def reshaped(self, factor: float, margins: Sequence[int] = (0, 0, 0, 0), tilt: float = 0.0) -> Self:
+        """With a line `factor` times as long, wider margins (left, top, right, bottom) and more slope."""
         rows, width = self.ground.shape[:2]
         left, right = np.clip((self.slots[0][0], self.slots[-1][1]), 0, width)
         more = round((right - left) * (factor - 1))
-        if not more:
-            return self
-        old, new = np.array([(-width, left, right, 2 * width)] * 2) + [(0,) * 4, (0, 0, more, more)]
-        x, y = np.interp(np.arange(width + more) + 0.5, new, old)[None], np.arange(rows)[:, None] + 0.5
-        knots = np.linspace(left, right, 3)
-        base, height = (
-            np.polyfit(np.interp(knots, old, new), np.polyval(curve, knots), len(curve) - 1)
-            for curve in (self.line.base, self.line.height)
+        old = np.array([-width, left, right, 2 * width])
+        new = old + np.array([0, 0, more, more]) + margins[0]
+        width = max(width + more + margins[0] + margins[2], 4)
+
+        def lowered(x: np.ndarray) -> np.ndarray:
+            return margins[1] + tilt * (x - width / 2)
+
+        across = np.arange(width)[None] + 0.5
+        x, y = (
+            np.interp(across, new, old),
+            np.arange(rows + margins[1] + margins[3])[:, None] + 0.5 - lowered(across),
         )
+        knots = np.linspace(left, right, 3)
+        moved = np.interp(knots, old, new)
+        base = np.polyfit(moved, np.polyval(self.line.base, knots) + lowered(moved), 2)
+        height = np.polyfit(moved, np.polyval(self.line.height, knots), 1)
         return replace(
             self,
             ground=sampled(self.ground, x, y, cv2.BORDER_REPLICATE),
-            line=Line(base, height, self.line.slant, width + more),
+            line=Line(base, height, self.line.slant + tilt, width),
             slots=[(start, end) for start, end in np.interp(self.slots, old, new).tolist()],
             look=replace(self.look, colours=sampled(self.look.colours, x, y, cv2.BORDER_REPLICATE)),
         )

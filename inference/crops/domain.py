@@ -14,9 +14,10 @@ from dataset_utils.files.pictures import read_picture
 from inference.crops.crop import Crop
 from inference.crops.erasing import erase
 from inference.crops.hand import spelt
+from inference.crops.letters import Letter
 from inference.crops.specimens import Specimens
-from inference.crops.survey import Survey, survey
-from inference.crops.texts import TextShapes
+from inference.crops.survey import survey
+from inference.crops.texts import TextShapes, tidied
 from inference.crops.traces import fault_of, reads_more
 from inference.crops.typefaces import bank_of
 from inference.words.kit import WordKit
@@ -42,11 +43,12 @@ def no_higher(picture: np.ndarray, height: int) -> np.ndarray:
     return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _text(found: Survey, label: str | None) -> str | None:
+def _text(letters: list[Letter], label: str | None) -> str | None:
     """The crop's text, if it is known well enough to lend its shape."""
-    seen = spelt(found.letters)
+    seen = spelt(letters)
     if label is None:
-        return seen if sum(one.sure for one in found.letters) >= 0.6 * max(len(found.letters), 1) else None
+        sure = [one.sure for one in letters if one.character.isalnum()]
+        return seen if sum(sure) >= 0.8 * max(len(sure), 1) else None
     if label.isascii() and label.isupper():  # often so whatever the picture shows
         cased = list(label)
         for start, theirs, size in SequenceMatcher(None, label, seen.upper()).get_matching_blocks():
@@ -71,26 +73,30 @@ def _with_prior(crops: list[Crop]) -> list[Crop]:
 
 def learn(kit: WordKit, labelled: Sequence[tuple[Path, str | None]]) -> Domain:
     NOTICES.info(f"Learning from {len(labelled):,} crops")
-    crops, letters, old_texts, texts = [], [], [], []
+    crops, letters, old_texts = [], [], []
+    texts: list[str] = []
+    readings: list[str] = []
     faults = Counter[str]()
     for start in range(0, len(labelled), BATCH):
         paths, labels = zip(*labelled[start : start + BATCH], strict=True)
         pictures = [no_higher(read_picture(path, MOST_WIDTH), MOST_HEIGHT) for path in paths]
         made = []
         for found, label in zip(survey(kit, pictures, labels), labels, strict=True):
-            texts.append(_text(found, label) if found else label)
-            if not found or not (erased := erase(found)):
+            erased = erase(found) if found else None
+            if text := _text(erased.letters if erased else [], label):
+                (texts if label else readings).append(text)
+            if not found or not erased:
                 faults["no line was found"] += 1
             elif fault := fault_of(found, erased):
                 faults[fault] += 1
             else:
-                made.append((Crop.of(found, erased, bank_of(kit)), found, label or spelt(found.letters)))
-        for (crop, found, text), spoilt in zip(made, reads_more(kit, [one[0] for one in made]), strict=True):
+                made.append((Crop.of(found, erased, bank_of(kit)), erased, label or spelt(erased.letters)))
+        for (crop, erased, text), spoilt in zip(made, reads_more(kit, [one[0] for one in made]), strict=True):
             if spoilt:
                 faults["new text is misread"] += 1
             else:
                 crops.append(crop)
-                letters.append(found.letters)
+                letters.append(erased.letters)
                 old_texts.append(text)
     reasons = "; ".join(f"in {count:,}, {fault}" for fault, count in faults.most_common())
     if len(crops) < LEAST_USABLE:
@@ -99,6 +105,6 @@ def learn(kit: WordKit, labelled: Sequence[tuple[Path, str | None]]) -> Domain:
             f"({reasons}): give crops that each show one level line of text"
         )
     NOTICES.info(f"Left out {faults.total():,} that cannot be erased cleanly" + f": {reasons}" * bool(faults))
-    known = [text for text in texts if text]
+    known = texts + tidied(readings)
     shapes = TextShapes(known) if len(known) >= len(labelled) / 4 else None
     return Domain(_with_prior(crops), old_texts, Specimens(crops, letters), shapes)

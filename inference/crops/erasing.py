@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from inference.crops.letters import Letter
 from inference.crops.line import UNIT, runs
 from inference.crops.matte import filled, grown
 from inference.crops.survey import Survey
 
 Span = tuple[float, float]  # along the line, in pixels
 FAINT = 0.16  # of the ink's contrast
+MOST_NOISE = 6.0  # in bytes: what is rougher is pattern, which noise would not mimic
 SETTLED = 0.035  # of the contrast: rings round the letters that differ by less are ground
 
 
@@ -20,6 +22,7 @@ class Erased:
     hole: np.ndarray  # the pixels that were replaced
     ink: np.ndarray  # the letters' share of each pixel
     emblems: list[Span]
+    letters: list[Letter]  # without what was taken for one in an emblem
     noise: float  # the ground's own deviation, in bytes
 
 
@@ -42,23 +45,29 @@ def _emblems(found: Survey, along: np.ndarray) -> list[Span]:
     if not inside:
         return []
     colours = np.array([_ink_colour(found, where) for where in inside])
-    colour = np.median(colours, 0)
-    contrast = np.linalg.norm(colour - np.median(found.picture[found.zone & (found.share < 0.3)], 0))
-    tolerance = 0.3 * contrast + 2 * np.linalg.norm(colours - colour, axis=1).max()
-    inky = np.linalg.norm(found.picture - colour, axis=-1) < tolerance
-    letters = [one for one in found.letters if one.sure or (one.likely and one.character.isalnum())]
-    all_found = sum(one.character.isalnum() for one in letters) >= sum(map(str.isalnum, found.reading))
+    ground = np.median(found.picture[found.share <= max(found.share.min(), 0.3)], 0)
+    way = np.median(colours, 0) - ground
+
+    def off_colour(pixels: np.ndarray) -> np.ndarray:
+        """How far from any mix of the ground and the ink."""
+        seen = pixels - ground
+        return np.linalg.norm(seen - (seen @ way / (way @ way + 1))[..., None] * way, axis=-1)
+
+    foreign = (
+        off_colour(found.picture) > 0.1 * np.linalg.norm(way) + 2 * np.quantile(off_colour(colours), 0.75) + 8
+    )
+    all_found = len(sure) >= sum(map(str.isalnum, found.reading))
     other = found.line.strip(found.ink).max(0) > 0.45
-    for one in letters:
+    for one in found.letters:
         where = within(*one.box[[0, 2]] * size)
-        if one.sure or not where.any() or inky[where].mean() > 0.3:
+        if one.sure or (one.likely and not (where.any() and foreign[where].mean() > 0.5)):
             other[round(one.box[0] * UNIT) : round(one.box[2] * UNIT)] = False
     spans = []
     for left, right in np.array(runs(other)).reshape(-1, 2) * size / UNIT:
         where = within(left, right)
-        if right - left > 0.25 * size and where.any():
-            tall = where.any(1).sum() > 0.4 * size
-            if inky[where].mean() < 0.3 or (tall and all_found):
+        if right - left > 0.3 * size and where.any():
+            large = min(where.any(1).sum(), right - left) > 0.5 * size
+            if foreign[where].mean() > 0.5 or (large and all_found):
                 spans.append((float(left), float(right)))
     return spans
 
@@ -81,7 +90,7 @@ def _reach(found: Survey, ink: np.ndarray) -> float:
 def _noise(picture: np.ndarray, bare: np.ndarray) -> float:
     grey = picture.mean(-1)
     fine = np.abs(grey - cv2.blur(grey, (3, 3)))[~grown(~bare, 1.5)]
-    return float(1.5 * np.median(fine)) if len(fine) > 10 else 0.0
+    return min(float(2.6 * np.quantile(fine, 0.3)), MOST_NOISE) if len(fine) > 30 else 0.0
 
 
 def erase(found: Survey, thorough: bool = False) -> Erased | None:
@@ -106,8 +115,14 @@ def erase(found: Survey, thorough: bool = False) -> Erased | None:
     # Small print and frames beside the hole would bleed into it.
     trust = np.where(hole, least, np.maximum((1 - found.share) ** 6, 1e-3))
     noise = _noise(picture, ~hole & found.zone)
-    grain = noise * np.random.default_rng(0).standard_normal((*hole.shape, 1), np.float32)
+    grain = cv2.GaussianBlur(np.random.default_rng(0).standard_normal(hole.shape, np.float32), (0, 0), 0.6)
+    grain = grain[..., None] * (noise / grain.std())
     blend = np.where(hole, np.minimum(2 * cv2.blur(hole.astype(np.float32), (3, 3)) - 0.6, 1), 0).clip(0)
     blend = np.maximum(blend, hole & (found.share > FAINT))[..., None]
     ground = picture + blend * (filled(picture, trust) + grain - picture)
-    return Erased(np.rint(ground).clip(0, 255).astype(np.uint8), hole, ink, emblems, noise)
+    letters = [
+        one
+        for one in found.letters
+        if not any(left < one.box[[0, 2]].mean() * size < right for left, right in emblems)
+    ]
+    return Erased(np.rint(ground).clip(0, 255).astype(np.uint8), hole, ink, emblems, letters, noise)

@@ -79,9 +79,11 @@ def _spacing(letters: Sequence[Letter]) -> tuple[float, float, float | None]:
 
 def spelt(letters: Sequence[Letter]) -> str:
     """What the letters say, without doubtful marks."""
-    kept = [one for one in letters if one.sure or one.likely]
-    while kept and not (kept[0].sure or kept[0].character.isalnum()):
-        kept.pop(0)
+    kept = [one for one in letters if one.likely]
+    # Frames and dirt at either end pass for characters, though seldom for the same one with both witnesses.
+    for end in (0, -1):
+        while kept and not kept[end].sure and (end == 0 or kept[end].character not in ".:%)"):
+            kept.pop(end)
     if not kept:
         return ""
     rest = zip(kept[1:], spaces(kept), strict=True)

@@ -12,7 +12,7 @@ from inference.crops.typefaces import Forms, GlyphBank, thumbnail
 MOST_PIECES, WIDEST = 5, 1.9  # of one letter: its pieces, and its width in heights
 MOST_SPANS = 1500
 # What it costs to overrule the reading, to find a letter that it lacks, and to drop one that it has.
-OVERRULED, UNREAD, UNSEEN = 0.2, 0.22, 0.3
+OVERRULED, UNREAD, UNSEEN = 0.28, 0.26, 0.3
 NO_LETTER = 0.5  # for each piece that is left over
 LIKELY, SURE, SURE_LEAD = 0.36, 0.24, 0.03
 
@@ -51,7 +51,9 @@ def _pieces(strip: np.ndarray) -> list[tuple[int, int]]:
     return pieces
 
 
-def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1.0) -> tuple[list[Letter], float]:
+def cut_letters(
+    strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1.0
+) -> tuple[list[Letter], float]:
     """The letters of a strip of ink, whose capitals are `cap` heights tall, and the cost of them all."""
     pieces = _pieces(strip)
     spans = [
@@ -71,10 +73,14 @@ def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1
     boxes = np.array(edges) / UNIT
     read = [one for one in reading if one in bank.usual_extents]
     usual = sum(bank.usual_extents[one][2] for one in read)
-    stretch = np.clip(sum(end - start for start, end in pieces) / (UNIT * cap * usual), 0.4, 1.6) if read else 1
+    stretch = (
+        np.clip(sum(end - start for start, end in pieces) / (UNIT * cap * usual), 0.4, 1.6) if read else 1
+    )
     costs = bank.character_costs(forms_of(inks, boxes / cap), stretch)
     # A label may be in capitals whatever the picture shows, and ASTER guesses at case.
-    cases = np.array([[bank.characters.index(one), bank.characters.index(one.swapcase())] for one in read], int)
+    cases = np.array(
+        [[bank.characters.index(one), bank.characters.index(one.swapcase())] for one in read], int
+    )
     by_case = costs[:, cases.reshape(-1, 2)] + (0, 0.06)
     own = costs + [0 if one.isalnum() or one in ".,:-/()" else 0.08 for one in bank.characters]
     weights = np.clip((boxes[:, 2] - boxes[:, 0]) / (0.6 * cap * stretch), 0.6, None)
@@ -89,7 +95,11 @@ def cut_letters(strip: np.ndarray, reading: str, bank: GlyphBank, cap: float = 1
 
 
 def _cheapest_path(
-    spans: list[tuple[int, int]], as_read: np.ndarray, as_any: np.ndarray, weights: np.ndarray, read: list[str]
+    spans: list[tuple[int, int]],
+    as_read: np.ndarray,
+    as_any: np.ndarray,
+    weights: np.ndarray,
+    read: list[str],
 ) -> Path:
     """The spans that are letters, each with its place in the reading, or None where that is overruled."""
     best: dict[tuple[int, int], Path] = {(0, 0): (0.0, ())}
@@ -109,7 +119,9 @@ def _cheapest_path(
                 free = cost + weights[span] * as_any[span]
                 offer((end, place), free + UNREAD, (*steps, (span, None)))
                 if place < len(read):
-                    offer((end, place + 1), cost + weights[span] * as_read[span, place], (*steps, (span, place)))
+                    offer(
+                        (end, place + 1), cost + weights[span] * as_read[span, place], (*steps, (span, place))
+                    )
                     offer((end, place + 1), free + OVERRULED * doubts[place], (*steps, (span, None)))
             if place < len(read):
                 offer((piece, place + 1), cost + UNSEEN * doubts[place], steps)
@@ -120,7 +132,11 @@ def cap_height(strip: np.ndarray, reading: str, bank: GlyphBank) -> float:
     """A first guess at capitals' height in a rough line's strip, from its tallest marks."""
     tops = [BASE_ROW - np.argmax(strip[:, left:right].max(1) > 0.45) for left, right in _pieces(strip)]
     usual = [-bank.usual_extents[one][0] for one in reading if one in bank.usual_extents] or [1]
-    return float(np.clip(np.quantile(tops or [UNIT], 0.9) / UNIT / max(np.quantile(usual, 0.9), 0.6), 0.8, 1.7))
+    return float(
+        np.clip(
+            np.quantile(tops or np.array([UNIT]), 0.9) / UNIT / max(np.quantile(usual, 0.9), 0.6), 0.8, 1.7
+        )
+    )
 
 
 def through_letters(line: Line, letters: Sequence[Letter], bank: GlyphBank, cap: float = 1.0) -> Line:

@@ -37,7 +37,9 @@ class Line:
     def points(self, along: np.ndarray, down: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x = along
         for _ in range(3):
-            x = np.clip(along - self._lean(x) * down * np.polyval(self.height, x), -self.width, 2 * self.width)
+            x = np.clip(
+                along - self._lean(x) * down * np.polyval(self.height, x), -self.width, 2 * self.width
+            )
         return x, np.polyval(self.base, x) + down * np.polyval(self.height, x)
 
     def grid(self, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -65,10 +67,14 @@ class Line:
         changes = np.linspace(-0.48, 0.48, 25) + slope - self.slant
         weights = ink[rows, columns]
         sharpness = np.array([_sharpness(along + one * down * self.size, weights) for one in changes])
-        return replace(self, slant=self.slant + changes[np.argmax(sharpness * (1 - 0.2 * abs(changes - changes.mean())))])
+        return replace(
+            self, slant=self.slant + changes[np.argmax(sharpness * (1 - 0.2 * abs(changes - changes.mean())))]
+        )
 
 
-def sampled(picture: np.ndarray, x: np.ndarray, y: np.ndarray, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+def sampled(
+    picture: np.ndarray, x: np.ndarray, y: np.ndarray, border: int = cv2.BORDER_CONSTANT
+) -> np.ndarray:
     """The picture at points where its first pixel runs from 0 to 1."""
     x, y = (np.ascontiguousarray(one - 0.5, np.float32) for one in np.broadcast_arrays(x, y))
     return cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=border)

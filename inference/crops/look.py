@@ -64,7 +64,12 @@ class Look:
 
 
 def inked(
-    ground: np.ndarray, colours: np.ndarray, ink: np.ndarray, rim: np.ndarray, size: float, strength: np.ndarray
+    ground: np.ndarray,
+    colours: np.ndarray,
+    ink: np.ndarray,
+    rim: np.ndarray,
+    size: float,
+    strength: np.ndarray,
 ) -> np.ndarray:
     """The ground with this ink on it. Pixels beyond the ink's rim stay as they are."""
     change = (ink * strength)[..., None] * (colours.astype(np.float32) - ground)

@@ -20,7 +20,7 @@ def grown(mask: np.ndarray, radius: float) -> np.ndarray:
 def filled(picture: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The picture where its weight is 1, and a smooth blend of such parts elsewhere."""
     weights = weights.astype(np.float32)[..., None]
-    levels = [np.dstack([picture * weights, weights]).astype(np.float32)]
+    levels: list[np.ndarray] = [np.dstack([picture * weights, weights]).astype(np.float32)]
     while max(levels[-1].shape[:2]) > 1:
         levels.append(cv2.pyrDown(levels[-1]))
     result = levels[-1][..., :-1] / (levels[-1][..., -1:] + 1e-20)

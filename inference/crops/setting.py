@@ -1,6 +1,5 @@
 """Setting a text in a crop's hand."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +10,6 @@ from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, set_line
 from inference.crops.hand import Hand
 from inference.crops.look import stroke_width
 from inference.crops.matte import disc
-from inference.words.kit import WordKit
 
 Glyph = tuple[np.ndarray, np.ndarray]  # as the pen draws one: a square and its metrics
 PAD = 8  # pixels round a line, into which its strokes may grow
@@ -57,19 +55,6 @@ def _weighted(pixels: np.ndarray, stroke: float) -> np.ndarray:
         stout = cv2.morphologyEx(ink, cv2.MORPH_OPEN, disc(radius + 1))
         changed = np.maximum(cv2.erode(ink, disc(radius)), ink - cv2.dilate(stout, disc(1)))
     return ink + np.float32(min(abs(change) / radius, 1)) * (changed - ink)
-
-
-def choose_face(kit: WordKit, costs: np.ndarray, text: str, rng: np.random.Generator, spread: float) -> int:
-    """One of the typefaces that fit best and have the text's glyphs. `spread` is in units of cost."""
-    return kit.tables.face_for(text, rng, -costs / spread)
-
-
-def pen_glyphs(kit: WordKit, texts: Sequence[str], faces: Sequence[int]) -> list[list[Glyph]]:
-    tables = kit.tables
-    styles = [tables.of_face(face, tables.appearances[0]) for face in faces]
-    keys = [key for text, style in zip(texts, styles, strict=True) for key in tables.glyph_keys(text, style)]
-    glyphs = iter(kit.networks.glyphs(keys))
-    return [[next(glyphs) for _ in text] for text in texts]
 
 
 def set_in_hand(

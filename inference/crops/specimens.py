@@ -14,8 +14,7 @@ WITNESSES = 3  # the most alike letters of other crops, which must all have been
 MOST_COST = 0.16  # between a letter and the least alike of those
 NEAR = 1.0  # see `_distances`
 CHOICES = 5
-# Where these are drawn alike, either name is right, and neither is evidence against the other.
-TWINS = str.maketrans("O", "0")
+MOST_OVERHANG = 0.11  # in heights, beyond its like: more is dirt, which could make a 0 a Q
 
 
 def _glyph(letter: Letter) -> Glyph:
@@ -31,12 +30,19 @@ def _vouched(letters: list[Letter], owners: np.ndarray) -> list[int]:
     if len(letters) <= WITNESSES:
         return []
     forms = forms_of([one.ink for one in letters], np.array([one.box for one in letters]))
-    names = np.array([one.character.translate(TWINS) for one in letters])
+    names = np.array([one.character for one in letters])
     kept = []
     for index, one in enumerate(letters):
         costs = forms_of([one.ink], one.box[None]).costs(forms)[0] + (owners == owners[index])
         nearest = np.argpartition(costs, WITNESSES)[:WITNESSES]
-        if (names[nearest] == names[index]).all() and costs[nearest].max() < MOST_COST:
+        overhang = np.abs(
+            forms.extents[index, :2] - np.median(forms.extents[names == names[index], :2], 0)
+        ).max()
+        if (
+            (names[nearest] == names[index]).all()
+            and costs[nearest].max() < MOST_COST
+            and overhang < MOST_OVERHANG
+        ):
             kept.append(index)
     return kept
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from inference.crops.letters import Letter, cap_height, cut_letters, through_letters
-from inference.crops.line import BASE_ROW, UNIT, Line, rough_line
+from inference.crops.line import BASE_ROW, Line, rough_line
 from inference.crops.matte import grown, line_marks, line_zone, matte
 from inference.crops.typefaces import GlyphBank, bank_of
 from inference.words.kit import WordKit, shipped_reader
@@ -87,7 +87,11 @@ def survey(kit: WordKit, pictures: Sequence[np.ndarray], labels: Sequence[str | 
     """None where no line is found. ASTER reads the crops whose label is None."""
     bank, read = bank_of(kit), shipped_reader().read
     covers = kit.networks.ink_finder.covers(pictures, PIECE_ASPECT)
-    found = {index: one for index, pair in enumerate(zip(pictures, covers, strict=True)) if (one := _rough(kit, *pair))}
+    found = {
+        index: one
+        for index, pair in enumerate(zip(pictures, covers, strict=True))
+        if (one := _rough(kit, *pair))
+    }
     readings = read([close_up(one.picture, one.line, one.ink) for one in found.values()])
     for (index, one), reading in zip(found.items(), readings, strict=True):
         found[index] = _refined(one, labels[index] or reading, bank)

@@ -10,6 +10,8 @@ import numpy as np
 from dataset_utils.sources.texts import OFFENSIVE, dictionary
 
 TOKEN = re.compile(r"[0-9]+(?:[.,:/-][0-9]+)*|[A-Za-z]+|[^\x00-\x7f\s]+")
+PLAIN_MARKS = " .,:-/()%$#&'@?!"
+RARE = 0.06
 COMMON_WORDS = 20_000
 KEPT_WORDS = 0.7  # of the words that belong to the domain's vocabulary
 ANY_DIGIT = 0.3  # the share of digits that ignore which ones the crops have in that place
@@ -21,7 +23,30 @@ def _shape(number: str) -> str:
 
 
 def _cased(word: str, like: str) -> str:
-    return word.upper() if like.isupper() else word.capitalize() if like[0].isupper() else word
+    return (
+        word.upper()
+        if 2 * sum(map(str.isupper, like)) > len(like)
+        else word.capitalize()
+        if like[0].isupper()
+        else word
+    )
+
+
+def tidied(readings: Sequence[str]) -> list[str]:
+    """Readings without the slips that the rest of them show up."""
+    texts = [re.sub(r"(?<=\d)[Oo]|[Oo](?=\d)", "0", text) for text in readings]
+    texts = [re.sub(r"(?<=[a-z]{2})1(?!\d)", "l", text) for text in texts]
+    counts = Counter(one for text in texts for one in set(text))
+    odd = {
+        one
+        for one in counts
+        if not one.isalnum() and one not in PLAIN_MARKS and counts[one] < RARE * len(texts)
+    }
+    texts = [" ".join("".join(" " if one in odd else one for one in text).split()) for text in texts]
+    letters = "".join(texts)
+    if sum(map(str.islower, letters)) < RARE * sum(map(str.isalpha, letters)):
+        return [text for text in texts if text and text == text.upper()]
+    return [text for text in texts if text]
 
 
 class TextShapes:
@@ -35,6 +60,11 @@ class TextShapes:
             if token[0] in string.digits:
                 self._numbers[_shape(token)].append(token)
         self._other_scripts = [token for token in tokens if not token.isascii()]
+        seen = Counter("".join(tokens).lower())
+        usual = sum(seen[one] for one in string.ascii_lowercase) / 26 + 1
+        self._letters = "".join(
+            one * round(1 + 8 * min(seen[one] / usual, 1.5)) for one in string.ascii_lowercase
+        )
         english = dictionary()[:COMMON_WORDS]
         self._english: dict[int, list[str]] = defaultdict(list)
         for word in english:
@@ -55,11 +85,12 @@ class TextShapes:
             return _any(self._other_scripts, rng) if len(token) > 1 and rng.random() < 0.5 else token
         if token[0] in string.digits:
             return self._number(token, rng)
-        if token.lower() in self._vocabulary and rng.random() < KEPT_WORDS:
+        is_word = token.lower() in self._vocabulary
+        if is_word and rng.random() < KEPT_WORDS:
             return token
-        if len(token) > 3 and len(token) in self._english and rng.random() < 0.7:
+        if len(token) > 3 and len(token) in self._english and rng.random() < (0.9 if is_word else 0.4):
             return _cased(_any(self._english[len(token)], rng), token)
-        while OFFENSIVE.search(word := "".join(_any(string.ascii_lowercase, rng) for _ in token)):
+        while OFFENSIVE.search(word := "".join(_any(self._letters, rng) for _ in token)):
             pass
         return _cased(word, token)
 
@@ -75,4 +106,4 @@ class TextShapes:
 
 
 def _any(choices: Sequence[str], rng: np.random.Generator) -> str:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]

@@ -10,7 +10,7 @@ from inference.crops.crop import Crop
 from inference.crops.erasing import Erased
 from inference.crops.line import BASE_ROW, UNIT
 from inference.crops.matte import grown
-from inference.crops.setting import choose_face, pen_glyphs, set_in_hand
+from inference.crops.scribe import Scribe
 from inference.crops.survey import Survey
 from inference.crops.writing import Touch, write
 from inference.words.checks import reads_as
@@ -52,12 +52,12 @@ def reads_more(kit: WordKit, crops: Sequence[Crop]) -> np.ndarray:
     """For each crop, whether ASTER misreads most trial texts in it: a trace reads as a further stroke."""
     rng, trials = np.random.default_rng(0), list(product(crops, TRIAL_TEXTS))
     texts = [text[: int(np.clip(crop.length / 0.7, 1, len(text)))] for crop, text in trials]
-    plain = np.where(kit.tables.dependable, 0, 1)
-    faces = [choose_face(kit, crop.hand.costs + plain, "H", rng, 1e-4) for crop, _ in trials]
-    bands = []
-    for (crop, _), text, face, glyphs in zip(trials, texts, faces, pen_glyphs(kit, texts, faces), strict=True):
-        setting = set_in_hand(text, glyphs, {}, crop.hand, face, crop.look.stroke)
-        bands.append(band_of(crop, write(crop, text, setting, Touch(), rng).picture))
+    tried = [crop for crop, _ in trials]
+    settings = Scribe(kit).set_lines(texts, tried, [rng] * len(tried), 0.005)
+    bands = [
+        band_of(crop, write(crop, text, setting, Touch(), rng).picture)
+        for crop, text, setting in zip(tried, texts, settings, strict=True)
+    ]
     readings = ["".join(filter(str.isalnum, one)) for one in shipped_reader().read(bands)]
     right = np.array(list(map(reads_as, readings, texts)))
     return right.reshape(len(crops), len(TRIAL_TEXTS)).sum(1) < 1

@@ -62,7 +62,9 @@ class GlyphBank:
 
     def character_costs(self, forms: Forms, stretch: float) -> np.ndarray:
         """[forms, characters]: the cost in whichever prototype suits each pair."""
-        return forms.costs(self._prototypes, stretch).reshape(len(forms.thumbs), len(self.characters), -1).min(2)
+        return (
+            forms.costs(self._prototypes, stretch).reshape(len(forms.thumbs), len(self.characters), -1).min(2)
+        )
 
     @cached_property
     def usual_extents(self) -> dict[str, np.ndarray]:

@@ -30,7 +30,9 @@ class Touch:
     rim: float = 1.0
 
 
-def _knots(crop: Crop, text: str, setting: Setting, size: float, touch: Touch) -> tuple[np.ndarray, np.ndarray]:
+def _knots(
+    crop: Crop, text: str, setting: Setting, size: float, touch: Touch
+) -> tuple[np.ndarray, np.ndarray]:
     """Columns of the setting, and where along the line they go. An emblem parts the text in two."""
     first, last = PAD, setting.drawn.shape[1] - PAD
     slots, parts = np.array(crop.slots), [(first, last)]
@@ -47,7 +49,9 @@ def _knots(crop: Crop, text: str, setting: Setting, size: float, touch: Touch) -
     natural = np.ptp(parts, axis=1) * size * crop.line.size / CAP_HEIGHT
     scales = np.minimum(touch.length * np.ptp(slots, axis=1) / natural, MOST_WIDENING)
     lengths = natural * np.minimum(scales, 1.15 * scales.min())
-    begins = slots[:, 0] + (np.ptp(slots, axis=1) - lengths) * (touch.slide if len(slots) == 1 else np.array([1, 0]))
+    begins = slots[:, 0] + (np.ptp(slots, axis=1) - lengths) * (
+        touch.slide if len(slots) == 1 else np.array([1, 0])
+    )
     return np.ravel(parts).astype(float), np.stack([begins, begins + lengths], 1).ravel()
 
 

@@ -17,6 +17,7 @@ from scangan.flags.words import add_word_flags
 JOBS = {
     "chosen_words": ("inference.words.chosen", "WordsRequest", "write_words"),
     "dataset": ("inference.datasets.writer", "DatasetRequest", "write_dataset"),
+    "edit": ("inference.crops.edit", "EditRequest", "write_edit"),
     "qr": ("inference.codes", "CodeRequest", "write_codes"),
     "test_set": ("inference.words.test_set", "TestSetRequest", "run_test_set"),
 }
@@ -26,7 +27,7 @@ def parser() -> argparse.ArgumentParser:
     flags = Parser(description=__doc__)
     flags.add_argument("--infer_type", required=True, choices=tuple(JOBS))
     flags.add_argument(
-        "--output_dir", type=Path, metavar="DIR", help="default: output/words, dataset or codes"
+        "--output_dir", type=Path, metavar="DIR", help="default: output/words, dataset, edits or codes"
     )
     flags.add_argument(
         "--num_inferences", type=positive(int), metavar="N", help="styles (default: 20; codes: 1)"
@@ -53,6 +54,15 @@ def parser() -> argparse.ArgumentParser:
     add_word_flags(flags.add_argument_group("words"))
     add_dataset_flags(flags.add_argument_group("datasets"))
     add_code_flags(flags.add_argument_group("codes"))
+    edits = flags.add_argument_group("edits")
+    edits.add_argument("--text", metavar="NEW", help="what replaces the word in --picture")
+    edits.add_argument(
+        "--box",
+        type=int,
+        nargs=4,
+        metavar=("X", "Y", "W", "H"),
+        help="the word's place (default: the whole picture)",
+    )
     return flags
 
 

@@ -1,0 +1,33 @@
+"""`scangan.edit`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+import numpy as np
+from PIL import Image
+
+from config import seed_or_fresh
+from inference.crops import edit as editing
+from scangan.keywords import File, filled, naming_keywords
+from scangan.words import Word
+
+
+class EditKeywords(TypedDict, total=False):
+    box: Sequence[int] | None
+    seed: int | None
+    model: File | None
+    fonts: File | None
+
+
+def edit(picture: File | Image.Image, text: str, **keywords: Unpack[EditKeywords]) -> Word:
+    """A copy of the picture with `text` in the place of its word, or of the one in `box` (x, y, w, h)."""
+    with naming_keywords():
+        options = filled(editing.EditOptions, keywords, EditKeywords, text=text)
+        options = replace(options, seed=seed_or_fresh(options.seed))
+        if isinstance(picture, Image.Image):
+            pixels = np.array(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
+        else:
+            pixels = editing.read_photograph(Path(picture))
+        return Word.of(editing.edit(pixels, options), options.seed)
