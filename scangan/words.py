@@ -1,5 +1,6 @@
 """`scangan.word`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
@@ -23,10 +24,16 @@ class WordKeywords(TypedDict, total=False):
     style: File | Style | None
     style_image: File | None
     fonts: File | None
+    faces: str | Sequence[str]
+    language: str | None
+    colors: str | Sequence[str]
 
 
 class SceneKeywords(WordKeywords, total=False):
     like: File | None
+    scene: str
+    set: Mapping[str, float] | Sequence[str]
+    height: int | None
 
 
 @dataclass(frozen=True, eq=False)

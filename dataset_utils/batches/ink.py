@@ -7,8 +7,6 @@ from dataset_utils.batches.words import Batch, random_line
 from dataset_utils.lettering.atlas import Atlas
 from dataset_utils.lettering.camera import (
     colour_plainly,
-    compress,
-    letter_height,
     photograph,
     random_colour,
     tinted,
@@ -39,11 +37,11 @@ def _sign(atlas: Atlas, rng: np.random.Generator, size: tuple[int, int]) -> tupl
     if rng.random() < 0.2:
         picture = _cluttered(picture, mask, rng)
     if rng.random() < 0.45:
-        picture = on_a_plate(picture, boxes, rng)
+        picture = on_a_plate(picture, boxes, random_colour(rng), rng)
     if rng.random() < 0.35:
         picture = unevenly_lit(picture, rng)
-    picture = photograph(picture, letter_height(boxes), rng, float(rng.choice([0.5, 1.2])))
-    picture = compress(picture, int(rng.integers(35, 96))) if rng.random() < 0.5 else picture
+    faults = float(rng.choice([0.7, 1.6]))
+    picture = photograph(picture, placed.period * width / placed.scene.shape[1], rng, faults, faults)
     return stretched(picture, *size), stretched(mask, *size)
 
 

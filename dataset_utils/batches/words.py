@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -14,7 +14,7 @@ from dataset_utils.batches.tokens import can_read, to_tokens
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import read_picture
 from dataset_utils.lettering.atlas import Atlas
-from dataset_utils.lettering.camera import colour_plainly, compress, letter_height, photograph
+from dataset_utils.lettering.camera import colour_plainly, photograph
 from dataset_utils.lettering.crops import (
     FRAME_WIDTH,
     fills_frame,
@@ -24,11 +24,14 @@ from dataset_utils.lettering.crops import (
     two_colours,
 )
 from dataset_utils.lettering.geometry import Placed, place, tracking
+from dataset_utils.lettering.glyphs import Ink
+from dataset_utils.lettering.scene import SCENES, STRAIGHT
 from dataset_utils.sources.texts import random_text
 
 Batch = dict[str, np.ndarray]
 MAX_CROPS = 100_000  # about 3 GB at word height
 RENDERED_CROPS = 500
+TRAINING = SCENES["street"].calmer(1.5)  # wilder than any dataset
 FRAME_STEPS = 12  # a word that fills a frame is shorter than this
 
 
@@ -45,15 +48,23 @@ def read_crops(folders: Sequence[Path]) -> list[Crop]:
     return [Crop(to_word_height(read_picture(path)), text) for path, text in labelled]
 
 
-def random_line(
-    atlas: Atlas, rng: np.random.Generator, accept: Callable[[str], bool] = bool, wildness: float = 1.0
-) -> tuple[str, int, Placed]:
-    """A text, its typeface, and its ink in a frame."""
+def _random_ink(
+    atlas: Atlas, rng: np.random.Generator, accept: Callable[[str], bool]
+) -> tuple[str, int, Ink]:
     while True:
         text = random_text(rng)
         if accept(text) and len(faces := atlas.faces_for(text)):
             face = int(faces[rng.integers(len(faces))])
-            return text, face, place(atlas.ink(text, face, tracking(rng)), rng, wildness)
+            return text, face, atlas.ink(text, face, tracking(text, TRAINING.spacing, rng))
+
+
+def random_line(
+    atlas: Atlas, rng: np.random.Generator, accept: Callable[[str], bool] = bool, wildness: float = 1.0
+) -> tuple[str, int, Placed]:
+    """A text, its typeface, and its ink in a frame. With no `wildness` it is straight and alone."""
+    text, face, ink = _random_ink(atlas, rng, accept)
+    scene = replace(TRAINING.calmer(wildness), margins=TRAINING.margins) if wildness else STRAIGHT
+    return text, face, place(ink, rng, scene, neighbour=lambda: _random_ink(atlas, rng, text.__ne__)[2])
 
 
 def rendered_crop(
@@ -63,8 +74,8 @@ def rendered_crop(
     scene = placed.scene
     if scene.shape[1] > 128:  # the reader squeezes long words anyway, and colouring costs by the pixel
         scene = stretched(placed.scene, len(scene), max(128, scene.shape[1] // 2))
-    picture = photograph(colour_plainly(scene, rng), letter_height(placed.boxes), rng, harshness)
-    return Crop(compress(picture, int(rng.integers(35, 96))) if rng.random() < 0.5 else picture, text)
+    period, faults = placed.period * scene.shape[1] / placed.scene.shape[1], harshness * TRAINING.blur
+    return Crop(photograph(colour_plainly(scene, rng), period, rng, faults, faults), text)
 
 
 def rendered_crops(atlas: Atlas, count: int, accept: Callable[[str], bool] = bool) -> list[Crop]:
@@ -152,7 +163,7 @@ def _varied(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     picture = cv2.warpPerspective(picture, view, (width, height), borderMode=cv2.BORDER_REPLICATE)
     picture = np.ascontiguousarray(picture[..., rng.permutation(3)])
     picture = 255 - picture if rng.random() < 0.4 else picture
-    return photograph(picture, 0.5 * height, rng, 0.6) if rng.random() < 0.6 else picture
+    return photograph(picture, 0.15 * height, rng, 0.8, 0.8) if rng.random() < 0.6 else picture
 
 
 class ReaderBatches:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import string
+import unicodedata
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +10,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ImageFont
 
 from config import InputError
-from dataset_utils.lettering.fonts import Face, draw, find_faces, system_faces
+from dataset_utils.lettering.fonts import Face, find_faces, system_faces
 from dataset_utils.lettering.glyphs import BORDER, METRICS, SIDE, Ink, set_line
+from dataset_utils.lettering.outlines import Outlines, outlines
 
 EM = 112
 MAX_SYSTEM_FACES = 200
@@ -36,27 +37,27 @@ class Atlas:
         return set_line(text, self.squares[face, places], self.metrics[face, places], tracking)
 
 
+def _holder(face: Face, characters: str) -> Outlines | None:
+    return next((font for font in map(outlines, face.fonts) if all(map(font.has, characters))), None)
+
+
 def _render(face: Face, alphabet: str) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """One face's squares, metrics and coverage, or None if it is not a Latin text face."""
-    fonts = {path: ImageFont.truetype(path, EM, layout_engine=ImageFont.Layout.BASIC) for path in face.files}
-    basic = face.file_for(string.ascii_letters + string.digits + " ")
+    basic = _holder(face, string.ascii_letters + string.digits + " ")
     if basic is None:
         return None
-    top = {letter: -draw(fonts[basic], letter)[2] for letter in "HETZaechkl"}
-    cap = float(np.median([top[letter] for letter in "HETZ"]))
-    # Where small letters have no ascenders they are capitals, and would get a wrong label.
-    capitals_only = min(top[letter] for letter in "aec") > 0.93 * max(top[letter] for letter in "hkl")
+    cap = -float(np.median([basic.draw_character(letter, EM).top for letter in "HETZ"]))
     if cap < EM / 4:
         return None
     squares = np.zeros((len(alphabet), SIDE, SIDE), np.uint8)
     metrics, coverage = np.zeros((len(alphabet), METRICS), np.float32), np.zeros(len(alphabet), bool)
     for place, character in enumerate(alphabet):
-        path = basic if character in face.files[basic] else face.file_for(character)
-        if path is None or (capitals_only and character.islower()):
+        font = basic if basic.has(character) else _holder(face, character)
+        if font is None or unicodedata.category(character) == face.false_case:
             continue
-        pixels, left, upper = draw(fonts[path], character)
-        metrics[place, 4] = fonts[path].getlength(character) / cap
-        coverage[place] = pixels.size > 0 or character == " "
+        pixels, left, upper = font.draw_character(character, EM)
+        metrics[place, 4] = font.shaper.get_glyph_h_advance(font.glyph(character)) * EM / font.em / cap
+        coverage[place] = True
         if pixels.size:
             inner = (SIDE - 2 * BORDER,) * 2
             squares[place, BORDER:-BORDER, BORDER:-BORDER] = cv2.resize(
@@ -67,13 +68,16 @@ def _render(face: Face, alphabet: str) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 
 def render_atlas(fonts: str, alphabet: str) -> Atlas:
-    """From the font files below `fonts`, or from the system's if it is empty."""
-    faces = find_faces(Path(fonts)) if fonts else system_faces()
+    """From the font files below `fonts`, or from the system's if it is empty.
+
+    Each file gives one typeface, as saved runs expect: they resume with a table of that length.
+    """
+    faces = find_faces(Path(fonts), first_only=True) if fonts else system_faces()
     if not fonts:
-        faces = [face for face in faces if face.file_for(string.ascii_letters)]
+        faces = [face for face in faces if _holder(face, string.ascii_letters)]
         faces = faces[:: len(faces) // MAX_SYSTEM_FACES + 1]
     render = partial(_render, alphabet=alphabet)
-    if len(faces) > 20:  # FreeType holds the interpreter's lock
+    if len(faces) > 20:  # drawing holds the interpreter's lock
         with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
             rendered = list(pool.map(render, faces, chunksize=4))
     else:

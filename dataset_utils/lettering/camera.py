@@ -5,6 +5,8 @@ import numpy as np
 
 from dataset_utils.files.pictures import LUMA
 
+LEAST_PERIOD = 3.2  # pixels from stroke to stroke, below which they run together
+
 
 def random_colour(rng: np.random.Generator) -> np.ndarray:
     grey = 255 * rng.beta(0.8, 0.8)
@@ -21,7 +23,7 @@ def tinted(picture: np.ndarray, cover: np.ndarray, colour: np.ndarray) -> np.nda
     return cv2.blendLinear(_filled(cover.shape, colour), picture, share, 1 - share)
 
 
-def _clouds(height: int, width: int, cell: float, rng: np.random.Generator) -> np.ndarray:
+def clouds(height: int, width: int, cell: float, rng: np.random.Generator) -> np.ndarray:
     coarse = rng.standard_normal((int(height / cell) + 2, int(width / cell) + 2, 1), np.float32)
     coarse = coarse + 0.35 * rng.standard_normal((*coarse.shape[:2], 3), np.float32)
     return cv2.resize(coarse, (width, height))
@@ -40,7 +42,7 @@ def colour_plainly(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     elif effect < 0.24:
         layers.insert(0, (np.roll(mask, tuple(rng.integers(-3, 4, 2)), (0, 1)), random_colour(rng)))
     mottling = sum(
-        _clouds(len(mask), mask.shape[1], cell, rng) * float(contrast * strength * rng.random() ** 2)
+        clouds(len(mask), mask.shape[1], cell, rng) * float(contrast * strength * rng.random() ** 2)
         for cell, strength in ((60, 0.3), (rng.uniform(2, 14), 0.2))
     )
     picture = _filled(mask.shape, ground)
@@ -49,27 +51,56 @@ def colour_plainly(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.add(picture, np.asarray(mottling), dtype=cv2.CV_8U)
 
 
+def _with_gamma(picture: np.ndarray, gamma: float) -> np.ndarray:
+    """Over the picture's own range, so that blurred strokes grow or thin and the colours stay."""
+    low, high = int(picture.min()), int(picture.max())
+    levels = np.clip((np.arange(256) - low) / max(high - low, 1), 0, 1)
+    return cv2.LUT(picture, (low + (high - low) * levels**gamma).astype(np.uint8))
+
+
+def _shaken(picture: np.ndarray, length: float, rng: np.random.Generator) -> np.ndarray:
+    side, angle = 2 * int(length / 2 + 1) + 1, rng.normal(0, 0.8)
+    y, x = np.ogrid[-(side // 2) : side // 2 + 1, -(side // 2) : side // 2 + 1]
+    along, off = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+    streak = (length / 2 + 0.5 - abs(along)).clip(0, 1) * (1 - abs(off)).clip(0)
+    return cv2.filter2D(picture, -1, streak / streak.sum())
+
+
+def _through_a_lens(picture: np.ndarray, period: float, rng: np.random.Generator, blur: float) -> np.ndarray:
+    if rng.random() < 0.3:
+        picture = _shaken(picture, blur * period * rng.uniform(0.2, 0.6), rng)
+    elif rng.random() < 0.3:
+        picture = cv2.GaussianBlur(picture, (0, 0), blur * period * rng.uniform(0.04, 0.18))
+    if rng.random() < 0.4:
+        picture = _with_gamma(picture, np.exp(blur * rng.uniform(-0.7, 0.7)))
+    scale = max(np.exp(blur * rng.uniform(-0.75, 0.5)), LEAST_PERIOD / period, 8 / min(picture.shape[:2]))
+    return (
+        cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 1 else picture
+    )
+
+
+def _from_a_sensor(picture: np.ndarray, rng: np.random.Generator, noise: float) -> np.ndarray:
+    if rng.random() < 0.5:
+        sharpening, reach = (
+            noise * rng.uniform(0.3, 1.5),
+            2 * round(len(picture) * rng.uniform(0.05, 0.11)) + 1,
+        )
+        picture = cv2.addWeighted(picture, 1 + sharpening, cv2.blur(picture, (reach, reach)), -sharpening, 0)
+    if rng.random() < 0.4:
+        strength = noise * rng.uniform(0.03, 0.22) * float(cv2.meanStdDev(picture)[1].mean())
+        grain = strength * rng.standard_normal(picture.shape[:2], np.float32)
+        picture = cv2.add(picture, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
+    if rng.random() < 0.25:
+        picture = compress(picture, int(max(95 - noise * rng.uniform(10, 55), 10)))
+    return picture
+
+
 def photograph(
-    picture: np.ndarray, letter_height: float, rng: np.random.Generator, harshness: float
+    picture: np.ndarray, period: float, rng: np.random.Generator, blur: float, noise: float
 ) -> np.ndarray:
-    """A smaller, blurred, noisy copy. Losses scale with the letters, so that small ones survive."""
-    height, width = picture.shape[:2]
-    loss = harshness * rng.random() ** 1.3
-    if rng.random() < 0.3 * harshness:
-        length = 2 * int(letter_height * rng.uniform(0.03, 0.1)) + 1
-        streak = np.zeros((length, length), np.float32)
-        end = int(rng.integers(length))
-        cv2.line(streak, (0, end), (length - 1, length - 1 - end), 1.0)
-        picture = cv2.filter2D(picture, -1, (streak.T if rng.random() < 0.35 else streak) / streak.sum())
-    scale = min(1.0, (11 / letter_height) ** loss)
-    size = (max(round(width * scale), 4), max(round(height * scale), 8))
-    picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.7 * harshness:
-        picture = cv2.GaussianBlur(picture, (0, 0), max(letter_height * scale * rng.uniform(0.01, 0.07), 0.3))
-    grain = harshness * 0.22 * rng.random() ** 2 * float(cv2.meanStdDev(picture)[1].mean())
-    if grain < 0.7:  # it would round away
-        return picture
-    return cv2.add(picture, grain * rng.standard_normal(picture.shape, np.float32), dtype=cv2.CV_8U)
+    """A softer, noisier and maybe smaller copy. Losses scale with `period`, so fine strokes survive."""
+    picture = _through_a_lens(picture, period, rng, blur) if blur else picture
+    return _from_a_sensor(picture, rng, noise) if noise else picture
 
 
 def compress(picture: np.ndarray, quality: int) -> np.ndarray:

@@ -1,24 +1,32 @@
-"""Font files, and the ink that Pillow draws with them."""
+"""Finding the typefaces in font files: every face of a collection, and every weight of a variable font."""
 
 import logging
 import os
-import unicodedata
-from dataclasses import dataclass
+import struct
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from PIL import Image, ImageDraw, ImageFont, features
-
-from config import InputError
+from config import NOTICES, InputError
 from dataset_utils.files.pictures import find_files
-from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners
+from dataset_utils.lettering.letterforms import false_case, shows_symbols
+from dataset_utils.lettering.outlines import Font, outlines
 
-SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
+SUFFIXES = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
 SYSTEM_FOLDERS = (
     "/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts", "/System/Library/Fonts",
     "/Library/Fonts", "~/Library/Fonts", os.environ.get("WINDIR", "C:/Windows") + "/Fonts",
 )  # fmt: skip
-EM_PER_CAP = 1.43
+# How a font says whose forms of the Han characters it has: in its name, or by its OS/2 table's bits.
+REGION_WORDS = {
+    "JP": "ja", "SC": "zh-Hans", "CN": "zh-Hans", "TC": "zh-Hant", "TW": "zh-Hant", "HK": "zh-Hant",
+    "KR": "ko",
+}  # fmt: skip
+REGION_BITS = {17: "ja", 18: "zh-Hans", 19: "ko", 20: "zh-Hant", 21: "ko"}
+GRINNING_FACE = "\U0001f600"
 
 
 @dataclass(frozen=True)
@@ -26,83 +34,114 @@ class Face:
     """One style of one family. Web fonts split it over several files, by script."""
 
     name: str
-    files: dict[Path, frozenset[str]]
+    fonts: tuple[Font, ...]
+    regions: frozenset[str]
 
-    def file_for(self, text: str) -> Path | None:
-        """A file that holds every visible character of `text`."""
-        needed = {character for character in text if unicodedata.category(character) != "Cf"}
-        return next((path for path, characters in self.files.items() if needed <= characters), None)
+    @cached_property
+    def false_case(self) -> str:
+        """The Unicode category of the letters that it would draw in the other case."""
+        return next(filter(None, (false_case(outlines(font)) for font in self.fonts)), "")
 
 
-def _describe(path: Path) -> tuple[str, frozenset[str]]:
-    from fontTools.agl import toUnicode
+def _unusable(font: Font, tables: Any) -> str:
+    """Why the font cannot draw text, if it cannot."""
+    has_colours = any(name in tables for name in ("COLR", "SVG ", "CBDT", "sbix"))
+    if not any(name in tables for name in ("glyf", "CFF ", "CFF2")) or (
+        has_colours and outlines(font).glyph(GRINNING_FACE)
+    ):
+        return "a colour emoji or bitmap font"
+    table = tables.getTableData("cmap")  # only its directory: unpacking a Chinese one is slow
+    maps = {struct.unpack_from(">HH", table, 4 + 8 * row) for row in range(int.from_bytes(table[2:4]))}
+    if (3, 0) in maps:
+        return "a symbol font, by its character map"
+    if not any(platform == 0 for platform, _ in maps) and not maps & {(1, 0), (3, 1), (3, 10)}:
+        return "a font with no Unicode or Mac Roman character map"
+    return "a symbol font, with other shapes in the letters' places" if shows_symbols(outlines(font)) else ""
+
+
+def _regions(name: str, tables: Any) -> frozenset[str]:
+    pages = getattr(tables.get("OS/2"), "ulCodePageRange1", 0)
+    named = frozenset(REGION_WORDS[word] for word in name.split() if word in REGION_WORDS)
+    return named or frozenset(region for bit, region in REGION_BITS.items() if pages >> bit & 1)
+
+
+def _instances(tables: Any) -> dict[str, dict[str, float]]:
+    """A variable font's named styles, or every hundredth weight if it names none."""
+    names, variations = tables["name"], tables["fvar"]
+    styles = {str(names.getDebugName(one.subfamilyNameID)): one.coordinates for one in variations.instances}
+    styles = styles or {
+        str(weight): {"wght": float(weight)}
+        for axis in variations.axes
+        for weight in range(100, 1000, 100)
+        if axis.axisTag == "wght" and axis.minValue <= weight <= axis.maxValue
+    }
+    weights = {style.split()[0] for style in styles}  # web fonts put the default one in the family's name
+    family = " ".join(word for word in str(names.getBestFamilyName()).split() if word not in weights)
+    return {f"{family} {style}": axes for style, axes in styles.items()}
+
+
+def _faces_in(path: Path, first_only: bool) -> Iterator[tuple[Face, str]]:
+    """Each with the reason why it is unusable, if it is."""
     from fontTools.ttLib import TTFont
 
     logging.getLogger("fontTools").setLevel(logging.ERROR)
-    try:
-        with TTFont(path, fontNumber=0, lazy=True) as font:
-            glyph_names = font.getBestCmap() or {}
-            name = font["name"].getBestFullName() or path.stem
-        ImageFont.truetype(path, 17)
-    except Exception as error:  # fontTools raises whatever its parser meets
-        raise InputError(f"cannot read the font {path}: {error}") from None
-    # Symbol fonts put Greek or ornaments in the Latin letters' places, which would get wrong labels.
-    is_symbols = toUnicode(glyph_names.get(ord("a"), ""), isZapfDingbats=True) not in ("", "a", "A")
-    return name, frozenset(chr(point) for point in glyph_names if point > 255 or not is_symbols)
+    for index in range(1 if first_only else outlines(Font(path)).face.count or 1):
+        with TTFont(path, fontNumber=index, lazy=True) as tables:
+            reason = _unusable(Font(path, index), tables)
+            own = ("name" in tables and tables["name"].getBestFullName()) or path.stem
+            instances = _instances(tables) if "fvar" in tables and not first_only else {}
+            for name, axes in (instances or {own: {}}).items():
+                yield Face(name, (Font(path, index, tuple(axes.items())),), _regions(own, tables)), reason
 
 
-def _faces(paths: list[Path], skip_unreadable: bool) -> list[Face]:
-    files: dict[str, dict[Path, frozenset[str]]] = {}
+def _faces(paths: Sequence[Path], first_only: bool) -> tuple[list[Face], dict[Path, str]]:
+    """Also the files that were left out, each with the reason. One file speaks for the rest of its face."""
+    found: dict[str, Face] = {}
+    reasons, left_out = dict[str, str](), dict[Path, str]()
     for path in paths:
         try:
-            name, characters = _describe(path)
-        except InputError:
-            if skip_unreadable:
-                continue
-            raise
-        files.setdefault(name, {})[path] = characters
-    return [Face(name, files[name]) for name in sorted(files)]
+            faces = list(_faces_in(path, first_only))
+        except Exception:  # fontTools raises whatever its parser meets
+            faces, left_out[path] = [], "damaged, or not a font"
+        for face, reason in faces:
+            earlier = found[face.name].fonts if face.name in found else ()
+            found[face.name] = replace(face, fonts=earlier + face.fonts)
+            reasons |= {face.name: reason} if reason else {}
+    left_out |= {font.path: reason for name, reason in reasons.items() for font in found[name].fonts}
+    return [found[name] for name in sorted(found.keys() - reasons.keys())], left_out
 
 
-def find_faces(path: Path) -> list[Face]:
-    return _faces(find_files(path, SUFFIXES, "fonts"), skip_unreadable=False)
+def find_faces(path: Path, first_only: bool = False) -> list[Face]:
+    """In a font file, or below a folder. `first_only` takes one face from each file."""
+    faces, left_out = _faces(find_files(path, SUFFIXES, "fonts"), first_only)
+    if not faces:
+        file, reason = next(iter(left_out.items()))
+        raise InputError(f"cannot draw text with the fonts in {path}: {file.name} is {reason}")
+    examples = {reason: file.name for file, reason in reversed(left_out.items())}
+    for reason, count in Counter(left_out.values()).items():
+        more = f" and {count - 1} more" if count > 1 else ""
+        NOTICES.info(f"Left out {count} font file{'s' * (count > 1)} ({examples[reason]}{more}): {reason}")
+    return faces
+
+
+def named_faces(faces: Sequence[Face], names: Sequence[str]) -> list[Face]:
+    """For each name, the face of that name, or else all whose names hold it. Case does not matter."""
+    chosen: set[Face] = set()
+    for name in names:
+        wanted = name.casefold()
+        found = [face for face in faces if face.name.casefold() == wanted]
+        found = found or [face for face in faces if wanted in face.name.casefold()]
+        if not found:
+            some = ", ".join(face.name for face in faces[:20]) + ", ..." * (len(faces) > 20)
+            raise InputError(f"--faces {name!r} is not in the name of any of these: {some}")
+        chosen.update(found)
+    return [face for face in faces if face in chosen or not names]
 
 
 def system_faces() -> list[Face]:
+    """One from each file."""
     folders = [Path(folder).expanduser() for folder in SYSTEM_FOLDERS]
     paths = sorted(
         file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES
     )
-    return _faces(paths, skip_unreadable=True)
-
-
-def require_shaping(text: str) -> None:
-    """Without Raqm, Pillow sets letters one by one from the left, which garbles these scripts silently."""
-    kinds = {unicodedata.bidirectional(character) for character in text}
-    kinds |= {unicodedata.category(character) for character in text}
-    if kinds & {"R", "AL", "Mn", "Mc"} and not features.check_feature("raqm"):
-        raise InputError(f"{text!r} needs text shaping: install the FriBiDi library (libfribidi0)")
-
-
-def draw(font: ImageFont.FreeTypeFont, text: str) -> tuple[np.ndarray, int, int]:
-    """The ink, and its top left corner from the start of the baseline."""
-    left, top, right, bottom = map(int, font.getbbox(text, anchor="ls"))
-    picture = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-    ImageDraw.Draw(picture).text((-left, -top), text, 255, font, anchor="ls")
-    box = picture.getbbox()
-    if box is None:
-        return np.zeros((0, 0), np.uint8), 0, 0
-    return np.asarray(picture.crop(box)), left + box[0], top + box[1]
-
-
-def shaped_ink(path: Path, text: str) -> Ink:
-    """`text` as the font shapes it, in any script. Boxes follow the advances, so they are approximate."""
-    font = ImageFont.truetype(path, round(CAP_HEIGHT * EM_PER_CAP))
-    pixels, left, _ = draw(font, text)
-    edges = np.array([font.getlength(text[:end]) for end in range(len(text) + 1)])
-    directions = [unicodedata.bidirectional(character) for character in text]
-    if next((direction for direction in directions if direction in ("L", "R", "AL")), "L") != "L":
-        edges = edges[-1] - edges
-    edges = np.clip(edges - left, 0, pixels.shape[1])
-    starts, ends = np.minimum(edges[:-1], edges[1:]), np.maximum(edges[:-1], edges[1:])
-    return Ink(pixels, corners(np.stack([starts, 0 * starts, ends, 0 * ends + len(pixels)], -1)))
+    return _faces(paths, first_only=True)[0]

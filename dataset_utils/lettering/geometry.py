@@ -1,18 +1,24 @@
 """Placing a line of ink in a picture as a camera and a text detector would."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from config import WORD_HEIGHT
-from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink
+from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, stroke_period
+from dataset_utils.lettering.scene import STRAIGHT, Scene
 
-MAX_WIDTH = 4096
-MIN_WIDTH = 16
-MARGINS = (0.16, 0.38, 0.68)  # the most that tight, usual and loose crops leave, in cap heights
+MIN_WIDTH, MAX_WIDTH = 16, 30_000  # OpenCV warps nothing wider than 32,767
+MARGINS = (0.24, 0.56, 1.0)  # of a scene's margins, the most that tight, usual and loose crops leave
 MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small to read
+CLEAR_PERIOD = 4.5  # pixels from stroke to stroke that leave the painter and the camera something to lose
+TALLEST = 128
+MOST_NEIGHBOUR_INK = 0.2  # of the word's own; more could be taken for the text that the label names
+
+Neighbour = Callable[[], Ink | None]
 
 
 @dataclass(frozen=True)
@@ -20,39 +26,37 @@ class Placed:
     word: np.ndarray  # bytes [height, width]: the labelled ink
     scene: np.ndarray  # the same, with neighbouring text
     boxes: np.ndarray
+    period: float  # pixels from stroke to stroke, where they lie closest
 
 
-def tracking(rng: np.random.Generator) -> float:
-    """Extra letter spacing, in cap heights."""
-    return float(rng.choice([0.0, rng.uniform(-0.04, 0.1), rng.uniform(0.1, 0.35)], p=[0.55, 0.37, 0.08]))
+def tracking(text: str, most: float, rng: np.random.Generator) -> float:
+    """Extra letter spacing, in cap heights. A few letters set wide would look like as many words."""
+    most = most if len(text) > 3 else min(most, 0.1)
+    draw, share = rng.random(2)
+    return 0.0 if draw < 0.5 else most * (0.56 * share - 0.16 if draw < 0.9 else 0.4 + 0.6 * share)
 
 
-def _with_neighbours(pixels: np.ndarray, rng: np.random.Generator, chance: float) -> tuple[np.ndarray, int]:
-    """[height, width, (word, scene)] and its padding, or the bare word if it gets no neighbours.
-
-    Neighbours reuse the word's own ink, shifted along.
-    """
-    lines, edges, sides = rng.random((3, 2)) < [[chance], [chance / 2], [chance]]
-    if not (lines | edges | sides).any():
+def _with_neighbours(
+    pixels: np.ndarray, neighbour: Neighbour | None, rng: np.random.Generator, share: float
+) -> tuple[np.ndarray, int]:
+    """[height, width, (word, scene)] and its padding, or the bare word if it gets no neighbours."""
+    if neighbour is None or rng.random() >= share or (other := neighbour()) is None:
         return pixels, 0
-    (height, width), pad = pixels.shape, 2 * CAP_HEIGHT
+    above, below, before, after = (rng.random(4) < 0.15) | (np.arange(4) == rng.integers(4))
+    height, pad = len(pixels), 2 * CAP_HEIGHT
     word = cv2.copyMakeBorder(pixels, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
     scene = word.copy()
-    for rows, has_line, has_edge in zip((scene[:pad][::-1], scene[-pad:]), lines, edges, strict=True):
+    for rows, has_line in ((scene[:pad][::-1], above), (scene[-pad:], below)):
         if has_line:
-            gap = int(CAP_HEIGHT * rng.uniform(0.15, 0.55))
-            spaced = np.roll(np.pad(pixels, ((0, 0), (0, CAP_HEIGHT // 2))), rng.integers(width), 1)
-            line = np.tile(spaced, scene.shape[1] // spaced.shape[1] + 1)[:, : scene.shape[1]]
-            rows[gap : gap + height] = (line[::-1] if rows.strides[0] < 0 else line)[: pad - gap]
-        elif has_edge:  # of a sign
-            gap = int(CAP_HEIGHT * rng.uniform(0.12, 0.45))
-            rows[gap : gap + int(rng.integers(3, CAP_HEIGHT))] = 255
-    for columns, has_word in zip(
-        (scene[pad:-pad, :pad][:, ::-1], scene[pad:-pad, -pad:]), sides, strict=True
-    ):
-        if has_word:  # so far off that only a sliver shows, which no label would count
-            gap = int(CAP_HEIGHT * rng.uniform(0.45, 0.6))
-            columns[:, gap:] = pixels.take(np.arange(pad - gap) + rng.integers(width), 1, mode="wrap")
+            gap, size = int(CAP_HEIGHT * rng.uniform(0.15, 0.55)), min(rng.uniform(0.4, 1.3), 1)
+            line = cv2.resize(np.pad(other.pixels, ((0, 1), (0, CAP_HEIGHT // 2))), None, fx=size, fy=size)
+            line = line.take(np.arange(scene.shape[1]) + rng.integers(line.shape[1]), 1, mode="wrap")
+            rows[gap : gap + len(line)] = (line[::-1] if rows.strides[0] < 0 else line)[: pad - gap]
+    for columns, has_word in ((scene[pad:-pad, :pad][:, ::-1], before), (scene[pad:-pad, -pad:], after)):
+        if has_word:  # only a sliver, which no label would count
+            gap, sliver = int(CAP_HEIGHT * rng.uniform(0.45, 0.6)), CAP_HEIGHT // 5
+            edge = cv2.resize(other.pixels, (max(other.pixels.shape[1], sliver), height))
+            columns[:, gap : gap + sliver] = (edge[:, ::-1] if columns.strides[1] < 0 else edge)[:, :sliver]
     return cv2.merge([word, scene]), pad
 
 
@@ -73,56 +77,77 @@ def _bend(sheet: np.ndarray, boxes: np.ndarray, radius: float) -> tuple[np.ndarr
     return cv2.remap(sheet, source_x, source_y, cv2.INTER_LINEAR), (bent - origin).astype(np.float32)
 
 
-def _view(boxes: np.ndarray, rng: np.random.Generator, wildness: float) -> np.ndarray:
+def _view(boxes: np.ndarray, rng: np.random.Generator, scene: Scene) -> np.ndarray:
     """A random homography about the line's centre."""
     low, high = boxes.min((0, 1)), boxes.max((0, 1))
     width, height = (high - low).tolist()
-    spread = wildness * float(rng.choice([0.15, 0.6, 1.6], p=[0.4, 0.35, 0.25]))
-    turn, slope, slant, depth, stretch = np.clip(rng.normal(size=5), -2.2, 2.2).tolist()
-    steepest = max(MAX_HEIGHT_IN_CAPS * CAP_HEIGHT - height, 0) / (width + 1) * 0.85
-    turn, slope = 0.08 * spread * turn, 0.13 * spread * slope
+    draw = rng.random()
+    spread = 0.1 if draw < 0.4 else 0.38 if draw < 0.75 else 1.0
+    turn, slope, slant, depth, stretch = (np.clip(rng.normal(size=5), -2.2, 2.2) / 2.2).tolist()
+    most = math.radians(scene.tilt)
+    turn, slope = 0.5 * most * spread * turn, 0.8 * most * spread * slope
+    steepest = min(max(MAX_HEIGHT_IN_CAPS * CAP_HEIGHT - height, 0) / (width + 1) * 0.85, most)
     easing = min(1.0, steepest / (abs(turn + slope) + 1e-6))
     turn, slope = turn * easing, slope * easing
-    cos, sin = math.cos(turn), math.sin(turn)
-    shape = np.array([[math.exp(wildness * (0.17 * stretch - 0.05)), 0.09 * spread * slant], [slope, 1]])
+    cos, sin, strength = math.cos(turn), math.sin(turn), scene.perspective
+    wider = math.exp(strength * (0.22 * stretch - 0.03))
     view = np.eye(3)
-    view[:2, :2] = np.array([[cos, -sin], [sin, cos]]) @ shape
-    view[2, 0] = 0.12 * spread * depth / max(width, 3 * CAP_HEIGHT)
+    view[:2, :2] = np.array([[cos, -sin], [sin, cos]]) @ [
+        [wider, 0.19 * strength * spread * slant],
+        [wider * slope, 1],
+    ]
+    view[2, 0] = 0.25 * strength * spread * depth / max(width, 3 * CAP_HEIGHT)
     centring = np.eye(3)
     centring[:2, 2] = -(low + high) / 2
     return view @ centring
 
 
+def _margins(rng: np.random.Generator, scene: Scene, ink_height: float) -> np.ndarray:
+    """[(before, after), (x, y)]."""
+    draw = rng.random()
+    most = scene.margins * MARGINS[(draw > 0.35) + (draw > 0.8)]
+    margins = CAP_HEIGHT * (max(scene.padding, 0.035) + most * rng.random((2, 2)))
+    # A dash or a full stop must not be blown up to fill the picture.
+    margins[:, 1] += max(0.7 * CAP_HEIGHT - ink_height, 0) / 2
+    return margins
+
+
 def place(
     ink: Ink,
     rng: np.random.Generator,
-    wildness: float = 1.0,
-    looseness: float = 1.0,
+    scene: Scene = STRAIGHT,
     height: int = WORD_HEIGHT,
+    neighbour: Neighbour | None = None,
+    may_grow: bool = False,
 ) -> Placed:
-    """Warp and crop. All of the word stays in the frame. With no `wildness` it is straight and alone."""
-    sheet, pad = _with_neighbours(ink.pixels, rng, 0.22 * wildness)
-    boxes = ink.boxes + pad
-    length = ink.pixels.shape[1]
-    if 2.5 * CAP_HEIGHT < length < 12 * CAP_HEIGHT and rng.random() < 0.08 * wildness:
+    """Warp and crop. The word stays in the frame. One that `may_grow` is as high as its strokes need."""
+    pixels, boxes, period = ink.pixels, ink.boxes, ink.period or stroke_period(ink.pixels)
+    if (squeeze := MAX_WIDTH / pixels.shape[1]) < 1:
+        pixels = cv2.resize(pixels, (MAX_WIDTH, len(pixels)), interpolation=cv2.INTER_AREA)
+        boxes, period = boxes * np.array([squeeze, 1], np.float32), period * squeeze
+    sheet, pad = _with_neighbours(pixels, neighbour, rng, scene.neighbours)
+    boxes, length = boxes + pad, pixels.shape[1]
+    if 2.5 * CAP_HEIGHT < length < 12 * CAP_HEIGHT and rng.random() < scene.curve:
         arc = rng.uniform(0.25, 1) * min(1.8, 8 * CAP_HEIGHT / length) * rng.choice([1, -1], p=[0.7, 0.3])
         sheet, boxes = _bend(sheet, boxes, float(length / arc))
-    view = _view(boxes, rng, wildness)
+    view = _view(boxes, rng, scene)
     seen = cv2.perspectiveTransform(boxes.astype(np.float64), view)
     low, high = seen.min((0, 1)), seen.max((0, 1))
-    if wildness:
-        most = looseness * rng.choice(MARGINS, p=[0.35, 0.45, 0.2])
-        margins = CAP_HEIGHT * (0.035 + most * rng.random((2, 2)))
-    else:
-        margins = CAP_HEIGHT * rng.uniform(0.14, 0.3, (2, 2))
-    # A dash or a full stop must not be blown up to fill the picture.
-    margins[:, 1] += max(0.7 * CAP_HEIGHT - (high[1] - low[1]), 0) / 2
+    margins = _margins(rng, scene, high[1] - low[1])
     low, size = low - margins[0], high - low + margins.sum(0)
+    if may_grow:
+        height = min(max(height, 8 * math.ceil(CLEAR_PERIOD * size[1] / period / 8)), TALLEST)
+    # However small the picture, a whole pixel parts the ink from its edge.
+    short = np.maximum(size[1] / height - margins, 0)
+    low, size = low - short[0], size + short.sum(0)
     width = int(np.clip(round(size[0] * height / size[1]), MIN_WIDTH, MAX_WIDTH))
     scale = np.array([width, height]) / size
-    finer = 2 if scale.min() < 0.5 or not wildness else 1  # shrinking by much needs more samples
+    finer = 2 if scale.min() < 0.55 or scene == STRAIGHT else 1  # shrinking by much needs more samples
     crop = np.diag([*(finer * scale), 1.0])
     crop[:2, 2] = -finer * scale * low - 0.5
     large = cv2.warpPerspective(sheet, crop @ view, (finer * width, finer * height))
     planes = cv2.split(cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA))
-    return Placed(planes[0], planes[-1], ((seen - low) * scale).astype(np.float32))
+    word, shown = planes[0], planes[-1]
+    if shown is not word and cv2.mean(shown)[0] > (1 + MOST_NEIGHBOUR_INK) * cv2.mean(word)[0]:
+        shown = word
+    return Placed(word, shown, ((seen - low) * scale).astype(np.float32), period * float(scale.min()))

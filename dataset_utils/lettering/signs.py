@@ -3,14 +3,16 @@
 import cv2
 import numpy as np
 
-from dataset_utils.lettering.camera import letter_height, random_colour, tinted
+from dataset_utils.lettering.camera import letter_height, tinted
 
 
 def _softened(cover: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return cv2.GaussianBlur(cover, (0, 0), rng.uniform(0.5, 2.0))
+    return cv2.GaussianBlur(cover, (0, 0), len(cover) * rng.uniform(0.01, 0.04))
 
 
-def on_a_plate(picture: np.ndarray, boxes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def on_a_plate(
+    picture: np.ndarray, boxes: np.ndarray, colour: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """Another colour beyond a band that follows the letters."""
     (height, width), size = picture.shape[:2], letter_height(boxes)
     x, y = boxes.reshape(-1, 2).T.astype(np.float64)
@@ -22,21 +24,26 @@ def on_a_plate(picture: np.ndarray, boxes: np.ndarray, rng: np.random.Generator)
     top, bottom = (np.stack([across, middle + by], 1) for by in (off.min() - gaps[0], off.max() + gaps[1]))
     beyond = np.full((height, width), 255, np.uint8)
     cv2.fillPoly(beyond, [np.rint(np.vstack([top, bottom[::-1]])).astype(np.int32)], (0,), cv2.LINE_AA)
+    if rng.random() < 0.35:  # a frame, and the sign's own colour beyond it
+        rim = np.ones((int(size * rng.uniform(0.1, 0.4)) | 3,) * 2, np.uint8)
+        beyond -= cv2.erode(beyond, rim).astype(np.uint8)
     mean = np.array(cv2.mean(picture)[:3])
-    return tinted(picture, _softened(beyond, rng), mean + rng.uniform(0.4, 1) * (random_colour(rng) - mean))
+    return tinted(picture, _softened(beyond, rng), mean + rng.uniform(0.4, 1) * (colour - mean))
 
 
-def with_relief(picture: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def with_relief(
+    picture: np.ndarray, mask: np.ndarray, colour: np.ndarray, period: float, rng: np.random.Generator
+) -> np.ndarray:
     """An outline around the ink, or its shadow."""
-    reach = int(rng.integers(1, 4))
+    reach = max(round(period * rng.uniform(0.08, 0.3)), 1)
     if rng.random() < 0.4:
         cover = cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
     else:
-        side = reach + 2
+        side = reach + 1
         corner = tuple(((side - 1) * (rng.random(2) < (0.6, 0.8))).tolist())
         cover = cv2.dilate(mask, np.ones((side, side), np.uint8), anchor=corner)
     cover = cv2.subtract(_softened(cover, rng), mask)
-    return tinted(picture, cover * np.float32(rng.uniform(0.4, 1)), random_colour(rng))
+    return tinted(picture, cover * np.float32(rng.uniform(0.4, 1)), colour)
 
 
 def unevenly_lit(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:

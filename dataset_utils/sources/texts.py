@@ -5,6 +5,7 @@ import json
 import random
 import re
 import string
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
@@ -231,3 +232,15 @@ def random_text(rng: np.random.Generator) -> str:
         text = pick.choices(_KINDS, cum_weights=_CUMULATIVE_SHARES)[0](pick)
         if len(text) <= MAX_LENGTH and not OFFENSIVE.search(text.lower()):
             return text
+
+
+def other_text(text: str, rng: np.random.Generator) -> str:
+    """Letters and digits that `text` lacks, from near its own in Unicode and so of its script."""
+    own = [character for character in text if character.isalnum()] or ["m"]
+    steps = rng.choice([-3, -2, -1, 1, 2, 3], 12)
+    pairs = ((one, chr(ord(one) + step)) for one, step in zip(rng.choice(own, 12), steps, strict=True))
+    return "".join(
+        near
+        for one, near in pairs
+        if unicodedata.category(near) == unicodedata.category(one) and near.casefold() not in text.casefold()
+    )[:6]

@@ -1,22 +1,37 @@
 """A model with the user's choices: where its ink and its styles come from."""
 
+import re
 import zlib
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
+from config import InputError
 from dataset_utils.lettering.geometry import Placed
-from inference.words.kit import open_kit
+from inference.words.kit import WordKit, open_kit
 from inference.words.options import WordOptions
 from inference.words.style_choice import StyleChoice
-from inference.words.styles import COLOURS, WordStyle
+from inference.words.styles import WordStyle
 from inference.words.typesetting import FontSetter, PenSetter, is_drawable
 from inference.words.word import Word
+
+RAMP = np.linspace(0, 1, 256)[:, None]
+LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 
 
 def word_rng(text: str, seed: int, attempt: int) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(text.encode()), attempt])
+
+
+def _setter(kit: WordKit, options: WordOptions) -> FontSetter | PenSetter:
+    if options.language is not None and not LANGUAGE_TAG.fullmatch(options.language):
+        raise InputError(f"--language takes a tag such as ja, zh-Hant or sr, not {options.language!r}")
+    if options.fonts:
+        return FontSetter(options.fonts, names=options.faces, language=options.language)
+    if options.faces or options.language:
+        raise InputError("--faces and --language choose among --fonts: give those too")
+    return PenSetter(kit)
 
 
 class WordArtist:
@@ -25,10 +40,8 @@ class WordArtist:
     def __init__(self, options: WordOptions | None = None) -> None:
         options = options or WordOptions()
         self.kit = kit = open_kit(options.model)
-        longest = kit.config.pen.max_characters
-        self.setter = FontSetter(options.fonts, longest) if options.fonts else PenSetter(kit)
-        recolours = options.model is None  # a user's own model keeps the colours of their photographs
-        self.styles = StyleChoice(kit, options.style, options.style_image, options.truncation_psi, recolours)
+        self.setter = _setter(kit, options)
+        self.styles = StyleChoice(kit, options)
 
     def require_drawable(self, text: str) -> None:
         self.setter.require_drawable(text)
@@ -44,21 +57,22 @@ class WordArtist:
         plainnesses: Sequence[float],
         rngs: Sequence[np.random.Generator],
     ) -> list[Word]:
-        pictures = self.kit.networks.paint(
-            [one.scene for one in placed], [one.appearance for one in styles], rngs
-        )
+        """A picture of plainness 1 is its bare ink in the style's two colours, and needs no painter."""
+        pictures = [flat(one.scene, style) for one, style in zip(placed, styles, strict=True)]
+        if wanted := [index for index, plainness in enumerate(plainnesses) if plainness < 1]:
+            masks, appearances = [placed[i].scene for i in wanted], [styles[i].appearance for i in wanted]
+            for index, painted in zip(
+                wanted, self.kit.networks.paint(masks, appearances, [rngs[i] for i in wanted]), strict=True
+            ):
+                share = plainnesses[index]
+                pictures[index] = cv2.addWeighted(painted, 1 - share, pictures[index], share, 0)
         return [
-            Word(text, _plainer(picture, one.scene, style, plainness), one.word, one.boxes)
-            for text, one, picture, style, plainness in zip(
-                texts, placed, pictures, styles, plainnesses, strict=True
-            )
+            Word(text, picture, one.word, one.boxes, one.period)
+            for text, one, picture in zip(texts, placed, pictures, strict=True)
         ]
 
 
-def _plainer(picture: np.ndarray, cover: np.ndarray, style: WordStyle, share: float) -> np.ndarray:
-    """The picture mixed with its bare ink in the style's two colours."""
-    if not share:
-        return picture
-    ink, ground = 127.5 * (style.appearance[:COLOURS].reshape(2, 3) + 1)
-    shades = (ground + np.linspace(0, 1, 256)[:, None] * (ink - ground)).clip(0, 255).astype(np.uint8)
-    return cv2.addWeighted(picture, 1 - share, cv2.applyColorMap(cover, shades[:, None]), share, 0)
+def flat(cover: np.ndarray, style: WordStyle) -> np.ndarray:
+    ink, ground = style.colours
+    shades = (ground + RAMP * (ink - ground)).clip(0, 255).round().astype(np.uint8)
+    return cv2.applyColorMap(cover, shades[:, None])

@@ -1,5 +1,6 @@
 """`--infer_type chosen_words`: each inference draws all the words in one style."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from config import InputError, seed_or_fresh
+from config import NOTICES, InputError, seed_or_fresh
 from dataset_utils.files.labels import read_words
 from dataset_utils.files.latents import latents_text
 from dataset_utils.files.output_folder import OutputFolder
@@ -20,15 +21,31 @@ from inference.words.options import WordOptions
 MAX_PICTURES = 1_000_000
 PICTURES_AT_ONCE = 256
 SHEET_PICTURES = 120
+LABELS = "labels.tsv"
+OWN_LABEL = re.compile(rb"\d+_[^\t/]*_image(-\d+)?\.png\t")
 
 
 @dataclass(frozen=True)
 class WordsRequest(WordOptions):
     words_to_generate: Sequence[str] = ()
     words_file: Path | None = None
+    column: str | None = None
+    encoding: str | None = None
     sentence: bool = False
     output_dir: Path = Path("output/words")
     num_inferences: int = 20  # inference i takes seed + i
+
+
+def _require_own_labels(folder: Path) -> None:
+    """Only an earlier run's labels are added to, and never a dataset's or the user's own."""
+    first = b""
+    if (folder / LABELS).is_file():
+        with (folder / LABELS).open("rb") as file:
+            first = file.readline(1000)
+    if (folder / "dataset.json").exists() or (first and not OWN_LABEL.match(first)):
+        raise InputError(
+            f"{folder} holds a dataset, whose labels would be spoiled: choose another --output_dir"
+        )
 
 
 class ChosenWords:
@@ -36,7 +53,9 @@ class ChosenWords:
 
     def __init__(self, request: WordsRequest) -> None:
         texts = [unicodedata.normalize("NFC", text) for text in request.words_to_generate]
-        texts += read_words(request.words_file) if request.words_file else []
+        texts += (
+            read_words(request.words_file, request.column, request.encoding) if request.words_file else []
+        )
         if not texts:
             raise InputError("say what to draw, with --words_to_generate or --words_file")
         self.request, self.texts = request, [" ".join(texts)] if request.sentence else texts
@@ -52,14 +71,22 @@ class ChosenWords:
         return len(self.texts) * self.request.num_inferences
 
     def __iter__(self) -> Iterator[Styled]:
+        unjudged = 0
         for start in range(0, len(self), PICTURES_AT_ONCE):
             places = [divmod(job, len(self.texts)) for job in range(len(self))[start:][:PICTURES_AT_ONCE]]
-            yield from self._hand.draw(
+            drawn = self._hand.draw(
                 [self.texts[place] for _, place in places], [self.seed + inference for inference, _ in places]
+            )
+            unjudged += sum(not word.judged for word, _ in drawn)
+            yield from drawn
+        if unjudged:
+            NOTICES.info(
+                f"The reader could not judge {unjudged:,} of the {len(self):,} pictures: look them over"
             )
 
     def export(self, folder: OutputFolder, progress: bool = False) -> list[Path]:
         """Write the pictures, their labels and styles, and a contact sheet. Returns the pictures' paths."""
+        _require_own_labels(folder.path)
         paths: list[Path] = []
         tiles: list[np.ndarray] = []
         for word, style in tqdm(self, unit="word", disable=None if progress else True, leave=False, delay=5):
@@ -72,7 +99,7 @@ class ChosenWords:
                 f"{inference}_{'sentence' if self.request.sentence else word.text}_image", ".png"
             )
             folder.write(name, encoded(word.picture, "PNG", compress_level=1))
-            folder.append_line("labels.tsv", f"{name}\t{word.text}")
+            folder.append_line(LABELS, f"{name}\t{word.text}")
             paths.append(folder.path / name)
             if len(tiles) < SHEET_PICTURES:
                 tiles.append(word.picture)

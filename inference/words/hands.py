@@ -42,8 +42,8 @@ class PaperHand:
     """TextBoxGAN's pen makes no check, and knows no ink: its masks are empty, and its boxes are its pitch."""
 
     def __init__(self, options: WordOptions) -> None:
-        if options.fonts or options.style_image:
-            raise InputError("a 'paper' model takes neither --fonts nor --style_image")
+        if options.fonts or options.faces or options.language or options.style_image or options.colors:
+            raise InputError("a 'paper' model takes neither --fonts nor --style_image nor --colors")
         self._stored, self._psi, self._style = (
             read_model(options.model, "words"),
             options.truncation_psi,

@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from config import InputError, WordsConfig
 from inference.words.styles import StyleTables
 from models.framework import load_framework
-from models.model_files import StoredModel, read_model
+from models.model_files import StoredModel, read_card, read_model
 
 if TYPE_CHECKING:
     from aster_ocr.reader import Reader
@@ -29,6 +31,7 @@ class WordKit:
             raise InputError(
                 f"{stored.folder} does not match its configuration: its style tables differ"
             ) from None
+        self.is_shipped = stored.card == read_card(None, "words")  # wherever it lies
         self._stored, self._loading = stored, threading.Lock()
         self._networks: WordPainter | None = None
 
@@ -44,6 +47,16 @@ class WordKit:
         with self._loading:
             self._networks = self._networks or WordPainter(self._stored)
         return self._networks
+
+    @cached_property
+    def monospaced(self) -> np.ndarray:
+        """For each typeface, whether its I is as wide as its M."""
+        faces = self.tables.typefaces
+        narrow, wide = (
+            self.networks.draw_glyphs(np.full(len(faces), self.config.alphabet.index(letter)), faces)[1][:, 4]
+            for letter in "IM"
+        )
+        return narrow > 0.9 * wide
 
 
 _kit_of = lru_cache(2)(WordKit)

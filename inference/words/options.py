@@ -1,5 +1,6 @@
 """What chosen words and datasets both take."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,9 @@ class WordOptions:
     style: Path | np.ndarray | None = None
     style_image: Path | None = None
     fonts: Path | None = None
+    faces: Sequence[str] = ()
+    language: str | None = None
+    colors: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +27,6 @@ class SceneOptions(WordOptions):
     """What decides a dataset's pictures, besides their texts."""
 
     like: Path | None = None
+    scene: str = "street"
+    set: Sequence[str] | Mapping[str, float] = ()
+    height: int | None = None  # None: mixed

@@ -1,42 +1,167 @@
-"""Dataset words: as a street shows them, and drawn again until their ink is seen."""
+"""Dataset words: as a scene shows them, and drawn again until their ink is seen."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
 
 from config import InputError
-from dataset_utils.lettering.geometry import tracking
-from dataset_utils.lettering.street import framed, on_the_street
+from dataset_utils.colours import hex_name
+from dataset_utils.lettering.camera import photograph, random_colour
+from dataset_utils.lettering.geometry import TALLEST, Placed, place, tracking
+from dataset_utils.lettering.glyphs import Ink
+from dataset_utils.lettering.layout import Flow
+from dataset_utils.lettering.printing import dotted, faded, photocopied
+from dataset_utils.lettering.scene import Scene, chosen_scene
+from dataset_utils.lettering.scripts import is_separate
+from dataset_utils.lettering.signs import on_a_plate, unevenly_lit, with_relief
 from dataset_utils.sources.texts import random_text
 from inference.words.artist import WordArtist, word_rng
 from inference.words.checks import ink_is_inside
+from inference.words.options import SceneOptions
+from inference.words.styles import WordStyle
 from inference.words.word import Word
 
 SCENE_TRIES = 24
+WILD_TRIES = 4  # after these, each try is calmer
 SCENE_PLAINNESS = 0.7
+LOWEST = 24
+# Most words end up small, so they are painted small, which is quicker.
+HEIGHTS, HEIGHT_SHARES = (32, 48, 64), (0.55, 0.9, 1.0)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What is chosen for one try before it has ink."""
+
+    text: str
+    seed: int
+    rng: np.random.Generator
+    style: WordStyle
+    flow: Flow
+    quarters: int  # how far the finished line is turned, anticlockwise
+
+
+def _lying(ink: Ink) -> Ink:
+    """A column of letters, turned anticlockwise into a line."""
+    boxes = np.stack([ink.boxes[..., 1], ink.pixels.shape[1] - ink.boxes[..., 0]], -1)
+    return replace(ink, pixels=np.ascontiguousarray(np.rot90(ink.pixels)), boxes=boxes)
 
 
 class SceneArtist(WordArtist):
     random_text = staticmethod(random_text)
 
+    def __init__(self, options: SceneOptions | None = None) -> None:
+        self._options = options = options or SceneOptions()
+        self.scene = chosen_scene(options.scene, options.set)
+        if options.height is not None and not LOWEST <= options.height <= TALLEST:
+            raise InputError(f"--height must be from {LOWEST} to {TALLEST}, not {options.height}")
+        super().__init__(options)
+
+    def settings(self) -> dict[str, float | str | None]:
+        """What decides the pictures, besides the texts, the seed, and the files that options name."""
+        options, colours = self._options, (self.styles.colour_pairs.reshape(-1, 3) + 1) / 2
+        return {
+            "scene": options.scene,
+            **{f"set {key}": float(value) for key, value in asdict(self.scene).items()},
+            "height": options.height,
+            "colors": " ".join(map(hex_name, colours)) or None,
+            "faces": ", ".join(options.faces) or None,
+            "language": options.language,
+        }
+
+    def _plan(self, text: str, seed: int, attempt: int, scene: Scene) -> _Plan:
+        # Tries keep their layout, so that hard ones are not rarer than the scene says.
+        direction, pitch, side = (
+            word_rng(text, seed, SCENE_TRIES).random(3) if self._has_layouts else (1, 1, 1)
+        )
+        flow: Flow = "fixed" if pitch < scene.pitch else "natural"
+        quarters = 0
+        if direction < scene.vertical:  # joined scripts cannot be stacked, and run down on their side
+            flow, quarters = "stacked" if is_separate(text) else flow, -1
+        elif direction < scene.vertical + scene.sideways:
+            quarters = 1 if side < 0.5 else -1
+        rng = word_rng(text, seed, attempt)
+        return _Plan(
+            text,
+            seed + attempt,
+            rng,
+            self.styles.for_scene(text, rng, scene, flow == "fixed"),
+            flow,
+            quarters,
+        )
+
+    @property
+    def _has_layouts(self) -> bool:
+        return bool(self.scene.pitch or self.scene.vertical or self.scene.sideways)
+
+    def _placed(self, plan: _Plan, ink: Ink, scene: Scene) -> Placed:
+        rng, height = plan.rng, self._options.height
+        ink = dotted(ink, rng) if rng.random() < scene.dots else ink
+        ink = _lying(ink) if plan.flow == "stacked" else ink
+        usual = HEIGHTS[np.searchsorted(HEIGHT_SHARES, rng.random()) if scene.blur else -1]
+        neighbour = partial(self.setter.neighbour, plan.text, plan.seed)
+        return place(ink, rng, scene, height or usual, neighbour, may_grow=height is None)
+
+    def _trim_colour(self, plan: _Plan) -> np.ndarray:
+        """Of a border or an outline. Chosen colours admit no third one."""
+        ink, ground = plan.style.colours
+        return (
+            ground + plan.rng.uniform(0.3, 1) * (ink - ground)
+            if self._options.colors
+            else random_colour(plan.rng)
+        )
+
+    def _seen(self, plan: _Plan, word: Word, placed: Placed, scene: Scene) -> Word:
+        rng, picture, period = plan.rng, word.picture, placed.period
+        if rng.random() < scene.photocopy:
+            picture = photocopied(placed.scene, plan.style.colours, period, rng)
+        if rng.random() < scene.fading:
+            picture = faded(picture, plan.style.colours[1], period, rng)
+        if rng.random() < scene.border:
+            picture = on_a_plate(picture, placed.boxes, self._trim_colour(plan), rng)
+        if rng.random() < scene.outline:
+            picture = with_relief(picture, placed.scene, self._trim_colour(plan), period, rng)
+        if rng.random() < scene.light:
+            picture = unevenly_lit(picture, rng)
+        picture = photograph(picture, period, rng, scene.blur, scene.noise)
+        if self._options.height:
+            picture = cv2.resize(picture, word.mask.shape[::-1], interpolation=cv2.INTER_CUBIC)
+        return word.seen_as(picture)
+
     def _scenes(self, texts: Sequence[str], seeds: Sequence[int], attempt: int) -> list[Word | None]:
         """None where the ink is not seen."""
-        rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
-        styles = [self.styles.for_scene(text, rng) for text, rng in zip(texts, rngs, strict=True)]
-        inks = self.setter.inks(texts, styles, list(map(tracking, rngs)), [seed + attempt for seed in seeds])
-        placed = [framed(ink, rng) for ink, rng in zip(inks, rngs, strict=True)]
-        painted = self.paint(texts, placed, styles, [SCENE_PLAINNESS * rng.random() for rng in rngs], rngs)
+        calm = 0.8 ** max(attempt + 1 - WILD_TRIES, 0)
+        scene = self.scene.calmer(calm)
+        plans = [self._plan(text, seed, attempt, scene) for text, seed in zip(texts, seeds, strict=True)]
+        styles, rngs = [plan.style for plan in plans], [plan.rng for plan in plans]
+        spacings = [tracking(plan.text, scene.spacing, plan.rng) for plan in plans]
+        inks = self.setter.inks(
+            texts, styles, spacings, [one.seed for one in plans], [one.flow for one in plans]
+        )
+        placed = [self._placed(plan, ink, scene) for plan, ink in zip(plans, inks, strict=True)]
+        plainnesses = [1 - calm * scene.painter * (1 - SCENE_PLAINNESS * rng.random()) for rng in rngs]
         words: list[Word | None] = []
-        for word, one, rng in zip(painted, placed, rngs, strict=True):
-            word = word.seen_as(on_the_street(word.picture, one, rng))
-            words.append(word if ink_is_inside(one.word) and word.is_visible() else None)
+        for plan, word, one in zip(
+            plans, self.paint(texts, placed, styles, plainnesses, rngs), placed, strict=True
+        ):
+            word = self._seen(plan, word, one, scene)
+            is_seen = ink_is_inside(one.word) and word.is_visible()
+            words.append((word.turned(plan.quarters) if plan.quarters else word) if is_seen else None)
         return words
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
         """Dataset pictures, each with its own style and geometry. Hard ones stay; invisible ones do not."""
         done: dict[int, Word] = {}
+        pending = list(range(len(texts)))
         for attempt in range(SCENE_TRIES):
-            pending = [index for index in range(len(texts)) if index not in done]
-            if not pending:
-                return [done[index] for index in range(len(texts))]
-            words = self._scenes([texts[i] for i in pending], [seeds[i] for i in pending], attempt)
-            done |= {index: word for index, word in zip(pending, words, strict=True) if word}
-        raise InputError(f"{texts[pending[0]]!r} does not stand out in this style")
+            if pending:
+                words = self._scenes([texts[i] for i in pending], [seeds[i] for i in pending], attempt)
+                done |= {index: word for index, word in zip(pending, words, strict=True) if word}
+                pending = [index for index in pending if index not in done]
+        if pending:
+            advice = ": try a greater --height" if self._options.height else ""
+            raise InputError(f"{texts[pending[0]]!r} does not stand out in this style{advice}")
+        return [done[index] for index in range(len(texts))]

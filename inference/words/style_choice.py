@@ -1,38 +1,71 @@
-"""Which style a word gets: a seed's, a saved one, or a photograph's."""
+"""Which style a word gets: a seed's, a saved one, or a photograph's; and in whose colours."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
+from PIL import Image
 
-from config import InputError
+from config import NOTICES, InputError
+from dataset_utils.colours import hex_name, parse_colours
 from dataset_utils.files.latents import read_latents
-from dataset_utils.files.pictures import find_pictures, read_picture
+from dataset_utils.files.pictures import LUMA, find_pictures, read_rgba
 from dataset_utils.lettering.crops import to_word_height
+from dataset_utils.lettering.printing import paper_colours
+from dataset_utils.lettering.scene import Scene
 from inference.words.kit import WordKit
-from inference.words.styles import WordStyle, with_contrast
+from inference.words.options import WordOptions
+from inference.words.styles import LEAST_CONTRAST, WordStyle, in_colours, with_brightness, with_contrast
 
 MAX_STYLE_PICTURES = 5000
+LEAST_RANGE = 12  # of a style picture's bytes; with less it is blank
+NARROW = frozenset("Iijl")  # alone in a cell, these split a word unless their typeface is made for it
+CLEAR_BELOW = 0.8  # scenes with less blur than this take only sharp photographs' textures
+
+
+def _style_picture(path: Path) -> np.ndarray:
+    """Transparency becomes black behind pale letters, and white behind dark ones."""
+    picture = read_rgba(path)
+    pixels = np.asarray(picture.resize((64, 64), Image.Resampling.BOX), np.float32).reshape(-1, 4)
+    is_pale = pixels[:, 3] @ (pixels[:, :3] @ LUMA - 150) > 0
+    ground = Image.new("RGBA", picture.size, "black" if is_pale else "white")
+    return to_word_height(np.array(Image.alpha_composite(ground, picture).convert("RGB")))
+
+
+def _style_pictures(path: Path) -> list[np.ndarray]:
+    paths = find_pictures(path)
+    pictures = list(map(_style_picture, paths[:: len(paths) // MAX_STYLE_PICTURES + 1]))
+    kept = [one for one in pictures if np.ptp(cv2.blur(one, (3, 3)), (0, 1)).max() >= LEAST_RANGE]
+    if not kept:
+        raise InputError(f"--style_image {path} is blank: give a crop of a word")
+    if len(kept) < len(pictures):
+        NOTICES.info(f"Left out {len(pictures) - len(kept):,} of the style pictures, which are blank")
+    return kept
+
+
+def _colour_pairs(names: Sequence[str]) -> np.ndarray:
+    """[pairs, (ink, ground), RGB] in [-1, 1]."""
+    colours = parse_colours(names)
+    if len(colours) % 2:
+        raise InputError("--colors for words come in pairs, the ink and then its ground: such as navy gold")
+    for ink, ground in colours.reshape(-1, 2, 3):
+        if 2 * np.linalg.norm(ink - ground) < LEAST_CONTRAST:
+            raise InputError(f"--colors {hex_name(ink)} on {hex_name(ground)} are too alike to be read")
+    return 2 * colours.reshape(-1, 2, 3) - 1
 
 
 class StyleChoice:
-    def __init__(
-        self,
-        kit: WordKit,
-        style: Path | np.ndarray | None,
-        style_image: Path | None,
-        truncation_psi: float,
-        recolours: bool,
-    ) -> None:
-        if style is not None and style_image:
+    def __init__(self, kit: WordKit, options: WordOptions) -> None:
+        if options.style is not None and options.style_image:
             raise InputError("give --style or --style_image, not both")
-        self._kit, self.tables, self._psi, self._recolours = kit, kit.tables, truncation_psi, recolours
-        self._style = None
-        if style is not None:
-            self._style = self.tables.of_vector(read_latents(style, "words", self.tables.style_size))
-        paths = find_pictures(style_image) if style_image else []
-        paths = paths[:: len(paths) // MAX_STYLE_PICTURES + 1]
-        self._photographs = [to_word_height(read_picture(path)) for path in paths]
+        self._kit, self._psi, self._style = kit, options.truncation_psi, None
+        if options.style is not None:
+            self._style = kit.tables.of_vector(read_latents(options.style, "words", kit.tables.style_size))
+        self._photographs = _style_pictures(options.style_image) if options.style_image else []
+        self.colour_pairs = _colour_pairs(options.colors)
 
     @cached_property
     def _photographed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -44,21 +77,40 @@ class StyleChoice:
         return self._likeliest(logits[0], appearances[0])
 
     def _likeliest(self, logits: np.ndarray, appearance: np.ndarray) -> WordStyle:
-        face = int(np.argmax(np.where(self.tables.dependable, logits, -np.inf)))
-        return self.tables.of_face(face, with_contrast(appearance))
+        face = int(np.argmax(np.where(self._kit.tables.dependable, logits, -np.inf)))
+        return self._kit.tables.of_face(face, with_contrast(with_brightness(appearance)))
+
+    def _in_chosen_colours(self, style: WordStyle, number: int) -> WordStyle:
+        if not len(pairs := self.colour_pairs):
+            return style
+        return replace(style, appearance=in_colours(style.appearance, pairs[number % len(pairs)]))
 
     def of_seed(self, seed: int) -> WordStyle:
-        """The style of one inference. Consecutive seeds take a folder's photographs in turn."""
+        """The style of one inference. Consecutive seeds take a folder's photographs, and colours, in turn."""
         if self._photographs:
             logits, appearances = self._photographed
-            return self._likeliest(logits[seed % len(logits)], appearances[seed % len(logits)])
-        return self._style or self.tables.clear(np.random.default_rng(seed), self._psi)
+            style = self._likeliest(logits[seed % len(logits)], appearances[seed % len(logits)])
+        else:
+            style = self._style or self._kit.tables.clear(np.random.default_rng(seed), self._psi)
+        return self._in_chosen_colours(style, seed)
 
-    def for_scene(self, text: str, rng: np.random.Generator) -> WordStyle:
+    def for_scene(
+        self, text: str, rng: np.random.Generator, scene: Scene, pitched: bool = False
+    ) -> WordStyle:
+        style = self._style or self._any(text, rng, scene, pitched and not NARROW.isdisjoint(text))
+        return self._in_chosen_colours(style, int(rng.integers(2**31)))
+
+    def _any(self, text: str, rng: np.random.Generator, scene: Scene, monospaced: bool) -> WordStyle:
+        tables = self._kit.tables
         if self._photographs:
-            logits, appearances = self._photographed
-            chosen = rng.integers(len(logits))
-            # Softened: a typeface guessed from a few letters is uncertain, and variety teaches more.
-            face = self.tables.face_for(text, rng, logits[chosen] / 2)
-            return self.tables.of_face(face, with_contrast(appearances[chosen]))
-        return self._style or self.tables.scene(text, rng, self._psi, self._recolours)
+            chosen = rng.integers(len(self._photographs))
+            logits, appearance = (table[chosen] for table in self._photographed)
+            logits = logits / 2  # a guess from a few letters is uncertain, and variety teaches more
+        else:
+            recolours = self._kit.is_shipped  # a user's own model keeps the colours of their photographs
+            appearance = tables.scene_appearance(rng, self._psi, recolours, scene.blur < CLEAR_BELOW)
+            if rng.random() < scene.paper:
+                appearance = in_colours(appearance, paper_colours(rng))
+            logits = tables.plain_logits(scene.typefaces)
+        logits = 100.0 * self._kit.monospaced if monospaced else logits
+        return tables.of_face(tables.face_for(text, rng, logits), with_contrast(with_brightness(appearance)))

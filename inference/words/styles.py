@@ -9,6 +9,7 @@ from dataset_utils.files.pictures import LUMA
 
 COLOURS = 6  # an appearance begins with the ink's and the ground's RGB
 LEAST_CONTRAST = 0.3  # the distance between those two, on the [-1, 1] scale
+LEAST_BRIGHTNESS = 0.22  # the same in grey, which is all that many readers see
 # Of the typefaces and appearances, ranked by how well they read, the share that seeds choose from.
 CLEAR_FACES, CLEAR_APPEARANCES = 0.6, 0.2
 SCENE_FACES, SCENE_APPEARANCES = 0.96, 0.9
@@ -21,6 +22,11 @@ class WordStyle:
     typeface: np.ndarray
     appearance: np.ndarray
     face: int  # the known typeface nearest to `typeface`
+
+    @property
+    def colours(self) -> np.ndarray:
+        """[(ink, ground), RGB] from 0 to 255."""
+        return 127.5 * (self.appearance[:COLOURS].reshape(2, 3) + 1)
 
     @property
     def vector(self) -> np.ndarray:
@@ -36,6 +42,21 @@ def with_contrast(appearance: np.ndarray, least: float = LEAST_CONTRAST) -> np.n
     half = (ink - ground) * (least / 2 / distance) if distance > 1e-3 else np.full(3, -least / 12**0.5)
     middle = np.clip((ink + ground) / 2, np.abs(half) - 1, 1 - np.abs(half))
     return np.concatenate([middle + half, middle - half, appearance[COLOURS:]]).astype(np.float32)
+
+
+def with_brightness(appearance: np.ndarray, least: float = LEAST_BRIGHTNESS) -> np.ndarray:
+    """The appearance with its two colours moved towards white and black, until they differ in grey."""
+    colours = appearance[:COLOURS].reshape(2, 3)
+    luma = colours @ LUMA
+    if abs(luma[0] - luma[1]) >= least:
+        return appearance
+    ends = np.array([[1], [-1]]) * (1 if luma[0] > luma[1] else -1)
+    share = (least - abs(luma[0] - luma[1])) / (2 - abs(luma[0] - luma[1]))
+    return in_colours(appearance, colours + share * (ends - colours))
+
+
+def in_colours(appearance: np.ndarray, colours: np.ndarray) -> np.ndarray:
+    return np.concatenate([colours.ravel(), appearance[COLOURS:]], dtype=np.float32)
 
 
 def _best(scores: np.ndarray, share: float) -> np.ndarray:
@@ -62,6 +83,8 @@ class StyleTables:
 
         self.dependable = best_complete(MATCHED_FACES)  # what a photograph's typeface is matched among
         self._clear_faces = np.flatnonzero(best_complete(CLEAR_FACES))
+        # The faces nearest to the mean are the grotesques of most signs; scripts lie far out.
+        self._oddity = np.argsort(np.argsort(-self._directions @ self._directions.mean(0))) / len(face_scores)
         self._scene_faces = _best(face_scores, SCENE_FACES)
         # ASTER also reads colour on colour, which people and grey readers find hard.
         brightness = np.abs((self.appearances[:, :3] - self.appearances[:, 3:COLOURS]) @ LUMA)
@@ -92,13 +115,19 @@ class StyleTables:
         appearance = with_contrast(self._appearance(self._clear, rng, psi), 2 * LEAST_CONTRAST)
         return self.of_face(self._clear_faces[rng.integers(len(self._clear_faces))], appearance)
 
-    def scene(self, text: str, rng: np.random.Generator, psi: float, recolour: bool) -> WordStyle:
-        """Any style that the streets might show `text` in, hard ones included."""
-        appearance = self._appearance(self._scene, rng, psi)
+    def scene_appearance(
+        self, rng: np.random.Generator, psi: float, recolour: bool, clear: bool
+    ) -> np.ndarray:
+        """Any that the streets show, hard ones included, unless it must be `clear`."""
+        appearance = self._appearance(self._clear if clear else self._scene, rng, psi)
         if recolour and rng.random() < 0.5:  # a few thousand photographs hold few colour pairs
             colours = appearance[:COLOURS].reshape(2, 3)[:, rng.permutation(3)]
             appearance[:COLOURS] = (colours[::-1] if rng.random() < 0.3 else colours).ravel()
-        return self.of_face(self.face_for(text, rng), with_contrast(appearance))
+        return appearance
+
+    def plain_logits(self, variety: float) -> np.ndarray:
+        """For `face_for`: at 1 all typefaces are alike, and towards 0 only the plainest are drawn."""
+        return self._oddity * (1 - 1 / max(variety, 0.15) ** 2)
 
     def face_for(self, text: str, rng: np.random.Generator, logits: np.ndarray | None = None) -> int:
         """A typeface that has the most of `text`'s glyphs: any such, or one drawn by `logits`."""
@@ -109,7 +138,13 @@ class StyleTables:
         faces = np.flatnonzero(held == held.max())
         if logits is None:
             return int(faces[rng.integers(len(faces))])
-        return int(faces[np.argmax(logits[faces] + rng.gumbel(size=len(faces)))])
+        weights = np.exp(logits[faces] - logits[faces].max()).cumsum()
+        return int(faces[weights.searchsorted(rng.random() * weights[-1])])
+
+    def nearest_faces(self, style: WordStyle) -> np.ndarray:
+        """The dependable typefaces, the most like `style`'s first."""
+        order = np.argsort(-self._directions @ style.typeface)
+        return order[self.dependable[order]]
 
     def glyph_keys(self, text: str, style: WordStyle) -> list[tuple[int, bytes]]:
         """Each character's place and typeface. The nearest typeface lends a glyph that this one lacks."""

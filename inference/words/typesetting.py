@@ -2,32 +2,42 @@
 
 import unicodedata
 from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from config import InputError
-from dataset_utils.lettering.fonts import find_faces, require_shaping, shaped_ink
+from dataset_utils.lettering.font_ink import font_ink
+from dataset_utils.lettering.fonts import find_faces, named_faces
 from dataset_utils.lettering.glyphs import Ink, set_line
+from dataset_utils.lettering.layout import Flow
+from dataset_utils.lettering.outlines import is_unseen
+from dataset_utils.lettering.shaping import cannot_draw, shape
+from dataset_utils.sources.texts import other_text, random_text
 from inference.words.kit import WordKit
 from inference.words.styles import WordStyle
 
+LONGEST_LINE = 200
+NEIGHBOURS = 96
+NATURAL: Flow = "natural"
 
-def require_drawable(text: str, drawable: Container[str], longest: int, advice: str = "") -> None:
+
+def require_drawable(text: str, drawable: Container[str] | None, longest: int, advice: str = "") -> None:
     """Refuse a text that would not come out exactly as its label says."""
-    if not text.strip():
+    if not text.strip() or all(map(is_unseen, text)):
         raise InputError("a text is empty")
     if text != text.strip():
         raise InputError(f"{text!r} begins or ends with a space, which a picture cannot show")
     if len(text) > longest:
         raise InputError(f"{text[:20]!r}... has {len(text)} characters, and the limit is {longest}")
     for character in text:
-        if character not in drawable or unicodedata.category(character) in ("Cc", "Zl", "Zp"):
-            name = unicodedata.name(character, "unnamed")
-            raise InputError(
-                f"cannot draw {character!r} (U+{ord(character):04X}, {name}) in {text!r}{advice}"
-            )
+        if unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp"):
+            raise InputError(cannot_draw(character, text))
+        if drawable is not None and character not in drawable:
+            raise InputError(cannot_draw(character, text) + advice)
 
 
 def is_drawable(require: Callable[[str], None], text: str) -> bool:
@@ -38,13 +48,21 @@ def is_drawable(require: Callable[[str], None], text: str) -> bool:
     return True
 
 
+def with_plain_spaces(text: str) -> str:
+    """No-break and thin spaces look like any other."""
+    return text if text.isascii() else "".join(" " if unicodedata.category(c) == "Zs" else c for c in text)
+
+
 class PenSetter:
     def __init__(self, kit: WordKit) -> None:
         self._kit = kit
 
+    def __reduce__(self) -> tuple[type, tuple[WordKit]]:
+        return PenSetter, (self._kit,)
+
     def require_drawable(self, text: str) -> None:
-        longest = self._kit.config.pen.max_characters
-        require_drawable(text, self._kit.tables.places, longest, ": give --fonts that have it")
+        advice = ": give --fonts that have it"
+        require_drawable(with_plain_spaces(text), self._kit.tables.places, LONGEST_LINE, advice)
 
     def inks(
         self,
@@ -52,33 +70,48 @@ class PenSetter:
         styles: Sequence[WordStyle],
         spacings: Sequence[float],
         seeds: Sequence[int],
+        flows: Sequence[Flow] | None = None,
     ) -> list[Ink]:
         keys = [
             key
             for text, style in zip(texts, styles, strict=True)
-            for key in self._kit.tables.glyph_keys(text, style)
+            for key in self._kit.tables.glyph_keys(with_plain_spaces(text), style)
         ]
         glyphs = iter(self._kit.networks.glyphs(keys))
         lines = []
-        for text, spacing in zip(texts, spacings, strict=True):
+        for text, spacing, flow in zip(texts, spacings, flows or [NATURAL] * len(texts), strict=True):
             squares, metrics = zip(*islice(glyphs, len(text)), strict=True)
-            lines.append(set_line(text, np.array(squares), np.array(metrics), spacing))
+            lines.append(set_line(text, np.array(squares), np.array(metrics), spacing, flow))
         return lines
+
+    @cached_property
+    def _neighbours(self) -> list[tuple[str, Ink]]:
+        """Drawn once: a picture shows only a strip of one."""
+        rng, tables = np.random.default_rng(0), self._kit.tables
+        texts = (random_text(rng) for _ in range(NEIGHBOURS))
+        kept = [text for text in texts if len(text) > 3 and is_drawable(self.require_drawable, text)]
+        styles = [tables.of_face(tables.face_for(text, rng), tables.appearances[0]) for text in kept]
+        return list(zip(kept, self.inks(kept, styles, [0.0] * len(kept), range(len(kept))), strict=True))
+
+    def neighbour(self, text: str, seed: int) -> Ink | None:
+        """Some other text, to show beside `text`."""
+        own, count = text.casefold(), len(self._neighbours)
+        lines = (self._neighbours[(seed + step) % count] for step in range(count))
+        return next(
+            (ink for other, ink in lines if own not in other.casefold() and other.casefold() not in own), None
+        )
 
 
 class FontSetter:
-    def __init__(self, fonts: Path, longest: int) -> None:
-        self._faces, self._longest = find_faces(fonts), longest
-        self._held = {character for face in self._faces for held in face.files.values() for character in held}
+    def __init__(
+        self, fonts: Path, longest: int = LONGEST_LINE, names: Sequence[str] = (), language: str | None = None
+    ) -> None:
+        self.faces = named_faces(find_faces(fonts), names)
+        self._longest, self._language = longest, language
 
     def require_drawable(self, text: str) -> None:
-        require_shaping(text)
-        joiners = {character for character in text if unicodedata.category(character) == "Cf"}
-        require_drawable(
-            text, self._held | joiners if joiners else self._held, self._longest, ": no font has it"
-        )
-        if not any(face.file_for(text) for face in self._faces):
-            raise InputError(f"no single font file has every character of {text!r}")
+        require_drawable(text, None, self._longest)
+        shape(text, self.faces, self._language)
 
     def inks(
         self,
@@ -86,14 +119,19 @@ class FontSetter:
         styles: Sequence[WordStyle],
         spacings: Sequence[float],
         seeds: Sequence[int],
+        flows: Sequence[Flow] | None = None,
     ) -> list[Ink]:
-        return [self._font_ink(text, seed) for text, seed in zip(texts, seeds, strict=True)]
+        return list(map(self.ink, texts, seeds, spacings, flows or [NATURAL] * len(texts)))
 
-    def _font_ink(self, text: str, seed: int) -> Ink:
-        """The seed orders the fonts, and the first that has the whole text draws it."""
-        order = np.random.default_rng(seed).permutation(len(self._faces))
-        path = next(filter(None, (self._faces[index].file_for(text) for index in order)))
-        ink = shaped_ink(path, text)
-        if not ink.pixels.size:
-            raise InputError(f"the font {path} draws nothing for {text!r}")
-        return ink
+    def ink(self, text: str, seed: int, spacing: float = 0.0, flow: Flow = "natural") -> Ink:
+        """The seed orders the faces, and the first that has the whole text draws it."""
+        order = np.random.default_rng(seed).permutation(len(self.faces))
+        shaped = shape(text, [self.faces[index] for index in order], self._language, flow)
+        return font_ink(text, shaped, spacing, flow)
+
+    def neighbour(self, text: str, seed: int) -> Ink | None:
+        """Some other text of the same script, to show beside `text`."""
+        with suppress(InputError):
+            if other := other_text(text, np.random.default_rng(seed)):
+                return self.ink(other, seed)
+        return None

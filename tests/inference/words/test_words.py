@@ -1,22 +1,29 @@
 """Words from the shipped weights."""
 
+import logging
+
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont
 
 from config import ALPHABET, ASCII, InputError
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import LUMA, read_picture
 from dataset_utils.lettering.geometry import place
+from dataset_utils.lettering.glyphs import CAP_HEIGHT
+from dataset_utils.lettering.scene import SCENES
 from dataset_utils.lettering.signs import on_a_plate
 from inference.words.artist import WordArtist
 from inference.words.checks import ink_is_inside, ink_stands_out, reads_as
+from inference.words.chosen import ChosenWords, WordsRequest
 from inference.words.kit import shipped_reader
 from inference.words.options import WordOptions
 from inference.words.scenes import SceneArtist
 from inference.words.straight import draw_unchecked, draw_words
+from inference.words.styles import in_colours
 from scangan.commands.infer import infer
 
 AWKWARD = ["I", "internationalisation", "A*B=C?", '"quoted"', "New York", "żółć", "€20", "../up", "CON"]
@@ -41,7 +48,7 @@ def test_awkward_words_each_get_a_file_and_their_exact_label(tmp_path):
     rows = words(tmp_path / "out", "--words_to_generate", *AWKWARD, "--num_inferences", 3, "--seed", 0)
     assert [text for _, text in rows] == 3 * AWKWARD
     assert len({path.name.lower() for path, _ in rows}) == len(rows)
-    assert all(path.parent == tmp_path / "out" and len(read_picture(path, 4096)) == 64 for path, _ in rows)
+    assert all(path.parent == tmp_path / "out" and len(read_picture(path, 9000)) == 64 for path, _ in rows)
     assert {"0_I_image.png", "2_latents.txt", "contact_sheet.jpg"} <= {
         path.name for path in (tmp_path / "out").iterdir()
     }
@@ -148,21 +155,87 @@ def test_fonts_replace_the_pen(training_data):
         artist.require_drawable("你")
 
 
-def test_a_script_that_needs_shaping_is_refused_without_it(training_data, monkeypatch):
-    monkeypatch.setattr("PIL.features.check_feature", lambda _: False)
-    with pytest.raises(InputError, match="FriBiDi"):
-        WordArtist(WordOptions(fonts=training_data / "fonts")).require_drawable("שלום")
+def test_blots_are_refused_whatever_the_text(artist, monkeypatch):
+    honest = artist.kit.networks.glyphs
+    monkeypatch.setattr(
+        artist.kit.networks, "glyphs", lambda keys: [(0 * square + 255, box) for square, box in honest(keys)]
+    )
+    for text in ("Hello", "żółć", "Il1|O0"):
+        with pytest.raises(InputError, match="was not legible"):
+            draw(artist, [text], [0])
+
+
+def test_pictures_that_the_reader_cannot_judge_are_counted(caplog):
+    texts = ["Hello", "żółć", "long " * 39 + "lines", "12\xa0500 kg"]
+    with caplog.at_level(logging.INFO, "scangan"):
+        drawn = [word for word, _ in ChosenWords(WordsRequest(texts, num_inferences=1, seed=0))]
+    assert [(word.text, word.judged) for word in drawn] == list(
+        zip(texts, (True, False, False, True), strict=True)
+    )
+    assert "could not judge 2 of the 4 pictures" in caplog.text
+
+
+def test_words_add_to_their_own_labels_but_never_to_a_datasets(tmp_path):
+    arguments = ("--words_to_generate", "a", "--num_inferences", 1)
+    words(tmp_path, *arguments)
+    assert len(words(tmp_path, *arguments)) == 2
+    (tmp_path / "labels.tsv").write_text("images/000000000.jpg\tmine\n")
+    with pytest.raises(InputError, match="holds a dataset"):
+        words(tmp_path, *arguments)
+    assert (tmp_path / "labels.tsv").read_text() == "images/000000000.jpg\tmine\n"
+
+
+def test_words_come_from_a_named_column(tmp_path):
+    (tmp_path / "list.csv").write_bytes("id,sign\n1,café\n".encode("cp1252"))
+    flags = ("--words_file", tmp_path / "list.csv", "--column", "sign", "--encoding", "cp1252")
+    assert [text for _, text in words(tmp_path / "out", *flags, "--num_inferences", 1)] == ["café"]
+
+
+def test_a_style_picture_may_be_white_on_transparent_but_not_blank(tmp_path):
+    picture = Image.new("RGBA", (200, 64))
+    picture.save(tmp_path / "blank.png")
+    with pytest.raises(InputError, match="is blank"):
+        WordArtist(WordOptions(style_image=tmp_path / "blank.png"))
+    ImageDraw.Draw(picture).text((10, 5), "Market", "white", ImageFont.load_default(48))
+    picture.save(tmp_path / "logo.png")
+    (word,) = draw(WordArtist(WordOptions(style_image=tmp_path / "logo.png")), ["Other"], [0])
+    luma = word.picture @ LUMA
+    assert luma[word.mask > 200].mean() > luma[word.mask == 0].mean() + 120
+
+
+@pytest.mark.parametrize("spacing", [-0.04, 0.25])
+def test_spaces_are_wider_than_any_gap_in_a_word(artist, spacing):
+    tables = artist.kit.tables
+    styles = [tables.of_face(face, tables.appearances[0]) for face in range(0, len(tables.typefaces), 12)]
+    for ink in artist.setter.inks(
+        ["McDonald a b"] * len(styles), styles, [spacing] * len(styles), [0] * len(styles)
+    ):
+        letters = np.delete(ink.boxes, [8, 10], 0)
+        gaps = (letters[1:, 0, 0] - letters[:-1, 1, 0]) / CAP_HEIGHT
+        assert gaps[:7].max() < min(0.36, max(np.median(gaps[:7]), 0) + 0.18)
+        assert gaps[7:].min() > max(0.42, gaps[:7].max() + 0.22)
+
+
+def test_the_painter_keeps_a_given_background(artist):
+    (ink,) = artist.setter.inks(["Hi"], [artist.styles.of_seed(0)], [0], [0])
+    mask = np.pad(place(ink, np.random.default_rng(0), height=37).word, ((0, 0), (0, 90)))
+    ground = np.full((*mask.shape, 3), 200, np.uint8)
+    ground[:, -50:] = (220, 160, 120)
+    appearance = in_colours(artist.styles.of_seed(0).appearance, np.repeat([-0.8, 200 / 127.5 - 1], 3))
+    (picture,) = artist.kit.networks.paint([mask], [appearance], [np.random.default_rng(0)], [ground])
+    step = picture[:, -45:-30].mean((0, 1)) - picture[:, -70:-55].mean((0, 1))
+    assert step == pytest.approx([20, -40, -80], abs=12) and picture[mask > 200].mean() < 90
 
 
 def test_checks_refuse_cut_and_invisible_ink(artist):
     (ink,) = artist.setter.inks(["Hello"], [artist.styles.of_seed(0)], [0], [0])
-    mask = place(ink, np.random.default_rng(0), 0).word
+    mask = place(ink, np.random.default_rng(0)).word
     assert ink_is_inside(mask) and not ink_is_inside(mask[:40]) and not ink_is_inside(0 * mask)
     picture = mask[..., None].repeat(3, 2)
     assert ink_stands_out(picture // 8, mask) and not ink_stands_out(picture // 40, mask)
     assert not ink_stands_out(np.random.default_rng(0).integers(200, size=picture.shape) + picture // 8, mask)
     (accented,) = artist.setter.inks(["niño"], [artist.styles.of_seed(0)], [0], [0])
-    mask = place(accented, np.random.default_rng(0), 0).word
+    mask = place(accented, np.random.default_rng(0)).word
     bare = mask[..., None].repeat(3, 2)
     bare[:22, mask.shape[1] // 2 :] = 0
     assert ink_stands_out(mask[..., None].repeat(3, 2), mask) and not ink_stands_out(bare, mask)
@@ -174,7 +247,7 @@ def test_the_gaps_between_words_hold_no_strokes(artist):
         luma = cv2.blur(word.picture @ LUMA, (3, 3))
         gaps = cv2.dilate(word.mask, np.ones((9, 9), np.uint8)) == 0
         ink, ground = np.median(luma[word.mask > 200]), np.median(luma[gaps])
-        assert np.quantile((luma[gaps] - ground) / (ink - ground), 0.995) < 0.45
+        assert np.quantile((luma[gaps] - ground) / (ink - ground), 0.995) < 0.35
 
 
 def test_a_plate_leaves_the_letters_alone(artist):
@@ -184,8 +257,12 @@ def test_a_plate_leaves_the_letters_alone(artist):
     )
     changes = []
     for _ in range(40):
-        placed = place(ink, rng, 2.0)
+        placed = place(ink, rng, SCENES["street"].calmer(2))
         picture = placed.word[..., None].repeat(3, 2)
-        changes.append(np.abs(on_a_plate(picture, placed.boxes, rng) - picture.astype(int)).max(-1))
+        changes.append(
+            np.abs(on_a_plate(picture, placed.boxes, np.array([200, 60, 0]), rng) - picture.astype(int)).max(
+                -1
+            )
+        )
         assert changes[-1][placed.word > 127].mean() < 2
     assert np.mean([change.max() > 30 for change in changes]) > 0.3
