@@ -58,7 +58,7 @@ def impossible_size(config: Any) -> str | None:
                 return f"{field.name} is empty"
             for number in _numbers(value):
                 if not (0 < number <= most or (optional and value == 0)):
-                    return f"{field.name} must be above 0 and within the limit of {most}, not {number}"
+                    return f"{field.name} is {number}, which is not above 0 or is over the limit of {most}"
     return None
 
 

@@ -1,25 +1,36 @@
 """`scangan.dataset`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Unpack
 
-from inference.datasets.writer import Dataset, DatasetRequest
+from inference.datasets.dataset import Dataset, DatasetRequest
 from scangan.keywords import File, filled, naming_keywords
-from scangan.words import Word, WordKeywords
+from scangan.words import SceneKeywords, Word
 
 
-class DatasetKeywords(WordKeywords, total=False):
+class DatasetKeywords(SceneKeywords, total=False):
     count: int | None
     words_file: File | None
+    column: str | None
+    encoding: str | None
+    pattern: str | Sequence[str]
+    validation: float | None
     shard: str | None
+    workers: int | None
 
 
 def dataset(**keywords: Unpack[DatasetKeywords]) -> Iterator[Word]:
-    """The words of `--infer_type dataset`, drawn as they are asked for. The input is checked at once."""
+    """The words of `--stream`, drawn as they are asked for, and endless without `count`.
+
+    The input is checked at once. It draws in the caller's thread, unless `workers` is given.
+    """
     with naming_keywords():
-        return _words(Dataset(filled(DatasetRequest, keywords, DatasetKeywords)))
+        checked = Dataset(filled(DatasetRequest, {"workers": 1, **keywords}, DatasetKeywords), endless=True)
+        checked.require_drawable()
+    return _words(checked)
 
 
 def _words(checked: Dataset) -> Iterator[Word]:
     with naming_keywords():
-        yield from map(Word.of, checked)
+        for drawn in checked:
+            yield Word.of(drawn)

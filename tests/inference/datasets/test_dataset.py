@@ -1,9 +1,15 @@
 import argparse
+import io
 import json
+import re
+import shutil
 import signal
 import subprocess
 import sys
+import tarfile
+import threading
 from dataclasses import replace
+from itertools import islice
 from types import SimpleNamespace
 
 import lmdb
@@ -14,7 +20,7 @@ from config import InputError
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import read_picture
 from dataset_utils.sources.texts import random_text
-from inference.datasets import formats, writer
+from inference.datasets import dataset, formats, writer
 from inference.datasets.writer import DatasetRequest, write_dataset
 from scangan.flags.datasets import add_dataset_flags
 from tests.places import ROOT
@@ -51,7 +57,7 @@ class BlockArtist:
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(writer, "BATCH_SIZE", 4)
+    monkeypatch.setattr(dataset, "BATCH_SIZE", 4)
 
 
 @pytest.fixture
@@ -130,10 +136,10 @@ def test_a_killed_run_resumes_to_the_same_files(tmp_path, fatal_file):
     script = f"""
 import os, pathlib, sys
 from tests.inference.datasets import test_dataset
-test_dataset.writer.BATCH_SIZE, test_dataset.writer.THREADS = 4, 2
+test_dataset.dataset.BATCH_SIZE = 4
 replace, kill = pathlib.Path.replace, lambda: os.kill(os.getpid(), 9)
 pathlib.Path.replace = lambda old, new: kill() if new.name == {fatal_file!r} else replace(old, new)
-test_dataset.make(pathlib.Path(sys.argv[1]), seed=5, **{flags!r})
+test_dataset.make(pathlib.Path(sys.argv[1]), seed=5, workers=1, **{flags!r})
 """
     run = subprocess.run([sys.executable, "-c", script, tmp_path / "killed"], cwd=ROOT)
     assert run.returncode == -signal.SIGKILL
@@ -196,6 +202,14 @@ def test_a_run_that_drew_nothing_does_not_block_the_folder(tmp_path, words_file)
         ({"count": 9, "shard": "1/2"}, "needs --seed"),
         ({"count": 9, "shard": "0/2"}, "from 1 to N"),
         ({"count": 1, "shard": "1/2"}, "more parts"),
+        ({"count": 9, "validation": 5}, "share from"),
+        ({"count": 1, "validation": 0.5}, "too small"),
+        ({"count": 9, "validation": 0.5, "pattern": ["A"]}, "too few different texts"),
+        ({"count": 9, "pattern": ["[A-"]}, "cannot be used"),
+        ({"count": 9, "pattern": ["語+"]}, "cannot draw 語"),
+        ({"count": 9, "column": "text"}, "describe a --words_file"),
+        ({"count": 9, "workers": 0}, "--workers must be"),
+        ({"stream": True}, "writes no files"),
         ({"count": 9, "format": "padleocr"}, "did you mean 'paddleocr'"),
     ],
 )
@@ -224,7 +238,7 @@ def test_formats_are_added_to_a_finished_dataset_without_drawing(tmp_path, words
     assert json.loads(files["labels.json"].decode("ascii")) == names
     rows = [tuple(line.split(",", 1)) for line in files["images/labels.csv"].decode().splitlines()]
     assert rows == [("filename", "words"), *names.items()]
-    assert json.loads(files["textrecog_train.json"]) == {
+    assert json.loads(files["textrecog.json"]) == {
         "metainfo": {"dataset_type": "TextRecogDataset", "task_name": "textrecog"},
         "data_list": [{"img_path": path, "instances": [{"text": word}]} for path, word in paths.items()],
     }
@@ -250,4 +264,174 @@ def test_flags_are_named_as_the_request(tmp_path):
     parser = argparse.ArgumentParser()
     add_dataset_flags(parser.add_argument_group())
     flags = parser.parse_args(["--count", "3", "--masks"])
-    assert len(list(make(tmp_path, **vars(flags)).glob("masks/*.png"))) == 3
+    assert (
+        len(
+            list(
+                make(tmp_path, **{name: value for name, value in vars(flags).items() if value}).glob(
+                    "masks/*.png"
+                )
+            )
+        )
+        == 3
+    )
+
+
+def test_any_number_of_workers_gives_the_same_bytes(tmp_path):
+    flags, artist = {"count": 30, "seed": 2, "boxes": True, "masks": True}, BlockArtist()
+    alone = contents(make(tmp_path / "1", workers=1, **flags))
+    assert contents(make(tmp_path / "2", workers=2, **flags)) == alone
+    assert contents(make(tmp_path / "3", artist, workers=3, **flags)) == alone
+    assert artist.drawn == 0  # its copies drew them
+
+
+def test_a_small_job_starts_no_process(tmp_path):
+    artist = BlockArtist()
+    make(tmp_path, artist, count=4, workers=64)
+    assert artist.drawn == 4
+
+
+def test_an_artist_that_cannot_be_pickled_is_made_again(monkeypatch):
+    artist = BlockArtist()
+    artist.lock = threading.Lock()
+    monkeypatch.setattr(dataset, "scene_artist", vars)
+    sent = dataset.pickle.dumps(dataset._Travelling(artist, DatasetRequest(count=3)))
+    assert dataset.pickle.loads(sent).artist["count"] == 3
+
+
+@pytest.mark.parametrize("lost", ["images", "masks/000000005.png", "labels.tsv", "boxes.jsonl"])
+def test_lost_files_are_drawn_again(tmp_path, lost):
+    whole = contents(make(tmp_path, count=10, boxes=True, masks=True))
+    (shutil.rmtree if lost == "images" else type(tmp_path).unlink)(tmp_path / lost)
+    assert contents(make(tmp_path, count=10, boxes=True, masks=True)) == whole
+
+
+def test_another_version_may_add_a_format_but_no_pictures(tmp_path, monkeypatch):
+    labels = contents(make(tmp_path, count=10))["labels.tsv"]
+    monkeypatch.setattr(writer, "program", lambda: "later")
+    assert "dict.txt" in contents(make(tmp_path, count=10, format="paddleocr"))
+    unfinish(tmp_path, labels[:99])
+    with pytest.raises(InputError, match="another version"):
+        make(tmp_path, count=10)
+    assert (tmp_path / "labels.tsv").read_bytes() == labels[:99]
+
+
+def test_the_record_holds_every_option_and_the_artists_knobs(tmp_path):
+    artist = BlockArtist()
+    artist.settings = lambda: {"tilt": (0, 2.5)}
+    make(tmp_path, artist, count=2)
+    record = json.loads((tmp_path / "dataset.json").read_text())
+    assert record["knobs"] == {"tilt": [0, 2.5]}
+    assert set(record["settings"]) >= set(vars(dataset.SceneOptions())) - {"seed"}
+    with pytest.raises(InputError, match="different --like"):
+        make(tmp_path, artist, count=2, like=tmp_path / "labels.tsv")
+
+
+def test_a_finished_dataset_of_the_first_release_takes_a_format(tmp_path):
+    record = json.loads((make(tmp_path, count=2) / "dataset.json").read_text())
+    settings = {"count": 2, "shard": "1/1", "boxes": False, "masks": False, "truncation_psi": 1.0}
+    earlier = {"version": 1, "seed": record["seed"], "settings": settings, "finished": True}
+    (tmp_path / "dataset.json").write_text(json.dumps(earlier))
+    assert "dict.txt" in contents(make(tmp_path, count=2, format="paddleocr"))
+
+
+def test_validation_shares_the_dictionary_and_no_text(tmp_path):
+    make(tmp_path, count=200, seed=0, validation=0.2, pattern=[r"[a-cA-C]\d,?"], format="paddleocr")
+    train, held_out = (texts(tmp_path / side) for side in ("train", "val"))
+    assert (len(train), len(held_out)) == (160, 40)
+    assert all(re.fullmatch(r"[a-cA-C]\d,?", text) for text in train + held_out)
+    assert not {text[:2].lower() for text in train} & {text[:2].lower() for text in held_out}
+    assert (tmp_path / "train/dict.txt").read_text() == (tmp_path / "val/dict.txt").read_text()
+
+
+def test_validation_parts_a_list(tmp_path, words_file):
+    make(tmp_path / "out", words_file=words_file, validation=0.25)
+    train, held_out = (texts(tmp_path / "out" / side) for side in ("train", "val"))
+    assert sorted(train + held_out) == sorted(WORDS) and len(held_out) == 2
+
+
+@pytest.mark.parametrize("more", [{}, {"validation": 0.3, "pattern": ["[A-Z]{2}"]}])
+def test_shards_have_one_dictionary_and_merge_into_the_whole(tmp_path, more, monkeypatch):
+    monkeypatch.setattr(dataset, "ALPHABET_SAMPLES", 10)
+    flags = {"count": 14, "seed": 3, "boxes": True, "masks": True, "format": "paddleocr", **more}
+    shards = [make(tmp_path / str(number), shard=f"{number}/3", **flags) for number in (3, 1, 2)]
+    merged = contents(make(tmp_path / "merged", merge=shards, format="paddleocr"))
+    whole = contents(make(tmp_path / "whole", **flags))
+    assert merged.keys() == whole.keys()
+    differing = {name.rpartition("/")[2] for name in whole if merged[name] != whole[name]}
+    assert differing <= {"dict.txt", "dataset.json", "preview.png"}
+    assert (
+        len({file.read_text() for folder in tmp_path.glob("[123m]*") for file in folder.rglob("dict.txt")})
+        == 1
+    )
+    with pytest.raises(InputError, match="lacks shard 2/3"):
+        make(tmp_path / "short", merge=shards[:2])
+    with pytest.raises(InputError, match="different --seed"):
+        make(
+            tmp_path / "mixed",
+            merge=[shards[0], make(tmp_path / "other", shard="1/3", **flags | {"seed": 4})],
+        )
+
+
+def test_the_stream_holds_the_folders_pictures(tmp_path, capfdbinary):
+    write_dataset(DatasetRequest(stream=True, count=6, seed=1, masks=True), BlockArtist())
+    with tarfile.open(fileobj=io.BytesIO(capfdbinary.readouterr().out), mode="r|") as archive:
+        members = {member.name: archive.extractfile(member).read() for member in archive}
+    labelled = read_labelled(make(tmp_path, count=6, seed=1))
+    assert list(members) == [f"{n:09}.{kind}" for n in range(6) for kind in ("jpg", "txt", "mask.png")]
+    for path, text in labelled:
+        assert (members[path.name], members[f"{path.stem}.txt"].decode()) == (path.read_bytes(), text)
+
+
+def test_an_endless_stream_stops_quietly_with_its_reader():
+    script = """
+from tests.inference.datasets.test_dataset import *
+class Noisy(BlockArtist):
+    def draw_scenes(self, texts, seeds):
+        print(end="noise", flush=True)
+        return super().draw_scenes(texts, seeds)
+dataset.BATCH_SIZE = 4
+write_dataset(DatasetRequest(stream=True, seed=1, shard="2/2", pattern=["[0-9]"]), Noisy())
+"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=-1, stderr=-1) as run:
+        with tarfile.open(fileobj=run.stdout, mode="r|") as archive:
+            names = [member.name for member in islice(archive, 40)]
+        run.stdout.close()
+        assert not run.stderr.read().replace(b"noise", b"") and run.wait() == 0
+    assert names[::2] == [f"{index:09}.jpg" for index in range(1, 40, 2)]
+
+
+def with_format(tmp_path, name, words):
+    (tmp_path / "words.txt").write_text("\n".join(words), encoding="utf-8")
+    return contents(make(tmp_path / name, words_file=tmp_path / "words.txt", format=name))
+
+
+def test_paddleocr_gets_labels_as_they_are_seen(tmp_path):
+    files = with_format(tmp_path, "paddleocr", ["דירה 37", "Flat 37"])
+    assert [line.split("\t")[1] for line in files["rec_gt.txt"].decode().splitlines()] == [
+        "37 הריד",
+        "Flat 37",
+    ]
+
+
+def test_doctr_gets_only_what_it_can_train_on(tmp_path):
+    make(tmp_path / "mix", count=120, seed=0, format="doctr")
+    kept = list(json.loads((tmp_path / "mix/labels.json").read_text()).values())
+    assert kept == [text for text in texts(tmp_path / "mix") if set(text) <= formats.DOCTR_CHARACTERS]
+    assert 100 < len(kept) < 120
+    files = with_format(tmp_path, "doctr", ["ż a", "a" * 31])
+    assert (list(json.loads(files["labels.json"]).values()), files["vocab.txt"].decode()) == (
+        ["ż a"],
+        " aż\n",
+    )
+
+
+def test_parseq_is_told_to_keep_every_character(tmp_path):
+    settings = with_format(tmp_path, "parseq", ["€ '", "${"])["parseq.yaml"].decode()
+    assert "charset_train: '{ $''€'" in settings and "normalize_unicode: false" in settings
+
+
+def test_numbers_and_dates_stay_text(tmp_path):
+    files = with_format(tmp_path, "easyocr", ["007", "1.50"])
+    assert files["images/labels.csv"].endswith(b",1.50\nblank.png,\n") and "images/blank.png" in files
+    files = with_format(tmp_path, "huggingface", ["2027-05-12"])
+    assert files["metadata.csv"] == b"file_name,text\nimages/000000000.jpg,2027-05-12\n"
