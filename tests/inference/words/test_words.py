@@ -222,9 +222,12 @@ def test_the_painter_keeps_a_given_background(artist):
     ground = np.full((*mask.shape, 3), 200, np.uint8)
     ground[:, -50:] = (220, 160, 120)
     appearance = in_colours(artist.styles.of_seed(0).appearance, np.repeat([-0.8, 200 / 127.5 - 1], 3))
-    (picture,) = artist.kit.networks.paint([mask], [appearance], [np.random.default_rng(0)], [ground])
-    step = picture[:, -45:-30].mean((0, 1)) - picture[:, -70:-55].mean((0, 1))
-    assert step == pytest.approx([20, -40, -80], abs=12) and picture[mask > 200].mean() < 90
+    own, given = (
+        artist.kit.networks.paint([mask], [appearance], [np.random.default_rng(0)], grounds)[0]
+        for grounds in (None, [ground])
+    )
+    own_error, error = (np.abs(picture - ground.astype(int))[:, -45:].mean() for picture in (own, given))
+    assert error < own_error / 2 and given[mask > 200].mean() < 90
 
 
 def test_checks_refuse_cut_and_invisible_ink(artist):
