@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from config import InputError
 
 DELIMITERS = "\t,;|"
-WHOLE_LINES = "\x1f"  # a delimiter that no text holds
+WHOLE_LINES = "\0"  # a delimiter that no text holds
 HEAD_ROWS = 50
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 SPOILT = re.compile(

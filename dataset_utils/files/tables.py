@@ -21,6 +21,7 @@ from dataset_utils.files.plain import read_exact_text
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 LINK = re.compile(r"[a-z][a-z\d+.-]*://|www\.|(wifi|mailto|tel|sms|smsto|geo|begin|mecard):\S", re.IGNORECASE)
+UNKNOWN_TABLE = "looks like a table, and has no heading that ScanGAN knows"
 MAX_TITLE_ROWS = 4  # that only an empty row tells from data
 
 
@@ -132,6 +133,10 @@ def _from_text(text: str, path: Path, subject: Subject, column: str | None) -> T
         if header and len(header.cells) > 1 and not doubtful:
             return _choose_column(grid, path, subject, column)
     if is_list:
+        for grid in grids:
+            columns = range(1, len(grid.head[0].cells)) if grid.split_share == 1 else ()
+            if any(_heading_over_links(grid, place) for place in columns):
+                raise _which_column(grid, path, UNKNOWN_TABLE)
         return _from_list(tabbed, path, subject)
     single = replace(tabbed, delimiter=WHOLE_LINES) if suffix == ".csv" else tabbed
     likeliest = max(grids if suffix == ".csv" or column else [tabbed], key=lambda grid: grid.split_share)
@@ -145,7 +150,7 @@ def _from_list(tabbed: TextGrid, path: Path, subject: Subject) -> Table:
     text, head = tabbed.text, tabbed.head
     if inner_tab := re.search(r"\S *+\t[\t ]*+\S", text):
         if any(len(row.filled) > 1 for row in head):
-            raise _which_column(tabbed, path, "looks like a table, and has no heading that ScanGAN knows")
+            raise _which_column(tabbed, path, UNKNOWN_TABLE)
         number = len(LINE.findall(text, 0, inner_tab.end()))
         raise InputError(f"{path}, line {number} holds a tab, like a table: remove it, or give --column")
     headed = len(head) > 1 and head[0].filled[0].casefold() in subject.headings

@@ -67,6 +67,7 @@ def test_a_doubtful_table_is_refused_with_the_line(tmp_path, content, cause):
         ("a.txt", "name,message\nA,https://a.io/1\n", ["https://a.io/1"]),
         ("a.txt", 'URL\r\n"https://a.io/1,2"\r\n', ["https://a.io/1,2"]),
         ("a.txt", 'Hello, text\n"Hi"\n#N/A\n', ["Hello, text", '"Hi"', "#N/A"]),
+        ("a.txt", "a\x1fb\x1dc\n", ["a\x1fb\x1dc"]),
         ("a.tsv", "message\nHello,\nHello, world\n", ["Hello,", "Hello, world"]),
         ("a.tsv", 'name\tmessage\nA\t"Hi" there\n', ['"Hi" there']),
         ("a.csv", 'message\nHello, world\n"a;b"\n', ["Hello, world", "a;b"]),
@@ -93,6 +94,7 @@ def test_the_right_column_and_its_own_text(tmp_path, name, content, texts):
         ("a.csv", "name;link;target\nT1;Click;https://a.io/1\n", "3"),
         ("a.csv", "url,url\nhttps://a.io/0,https://a.io/1\n", "2"),
         ("a.txt", "A\thttps://a.io/1\n", "2"),
+        ("a.txt", "Tisch;Adresse\nA;https://a.io/1\n", "Adresse"),
     ],
 )
 def test_a_doubtful_column_is_asked_for(tmp_path, name, content, column):
