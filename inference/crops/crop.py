@@ -33,7 +33,8 @@ class Crop:
         strong = erased.ink > 0.45
         left, right = along[strong].min() - 0.5, along[strong].max() + 0.5
         plain = [one for one in letters if one.sure or (one.likely and one.character.isalnum())]
-        if len(plain) >= max(0.6 * len(letters), 2):
+        # With every letter accounted for, the rest was a frame or dirt.
+        if len(plain) >= max(sum(map(str.isalnum, found.reading)), 2):
             left, right = plain[0].box[0] * size, plain[-1].box[2] * size
         slots = [(float(left), float(right))]
         if between := [one for one in erased.emblems if left < one[0] and one[1] < right]:
