@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-import numpy as np
 from PIL import Image
 
 from config import seed_or_fresh
@@ -19,6 +18,8 @@ class EditKeywords(TypedDict, total=False):
     seed: int | None
     model: File | None
     fonts: File | None
+    faces: Sequence[str]
+    language: str | None
 
 
 def edit(picture: File | Image.Image, text: str, **keywords: Unpack[EditKeywords]) -> Word:
@@ -26,8 +27,5 @@ def edit(picture: File | Image.Image, text: str, **keywords: Unpack[EditKeywords
     with naming_keywords():
         options = filled(editing.EditOptions, keywords, EditKeywords, text=text)
         options = replace(options, seed=seed_or_fresh(options.seed))
-        if isinstance(picture, Image.Image):
-            pixels = np.array(picture.convert("RGBA" if picture.has_transparency_data else "RGB"))
-        else:
-            pixels = editing.read_photograph(Path(picture))
-        return Word.of(editing.edit(pixels, options), options.seed)
+        photograph = picture if isinstance(picture, Image.Image) else editing.read_photograph(Path(picture))
+        return Word.of(editing.edit(editing.pixels_of(photograph), options), options.seed)

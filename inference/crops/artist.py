@@ -12,6 +12,7 @@ import numpy as np
 from config import InputError
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import find_pictures
+from dataset_utils.lettering.geometry import TALLEST
 from inference.crops.crop import Crop
 from inference.crops.domain import Domain, learn
 from inference.crops.scribe import Scribe
@@ -19,18 +20,17 @@ from inference.crops.setting import Setting
 from inference.crops.writing import Touch, write
 from inference.words.artist import word_rng
 from inference.words.checks import ink_is_inside
-from inference.words.kit import open_kit
 from inference.words.options import SceneOptions
+from inference.words.scenes import LOWEST
 from inference.words.typesetting import is_drawable
 from inference.words.word import Word
 
 LEAST_CROPS, MOST_CROPS = 50, 800
-HONOURED = ("like", "seed", "model", "fonts", "height")
+HONOURED = ("like", "seed", "model", "fonts", "faces", "language", "height")
 TRIES = 24
+WIDEST = 16_000  # pixels
 FACE_SPREAD = 0.012
 COPIED = 0.6  # the share of pictures that take letters from the crops
-BUSY_STRETCH = 0.88, 1.15  # for a ground with things in it, while the letters can take the rest
-LEAST_SQUEEZE = 0.75
 
 
 def _crop_files(folder: Path) -> list[tuple[Path, str | None]]:
@@ -44,22 +44,26 @@ def _crop_files(folder: Path) -> list[tuple[Path, str | None]]:
     return [(paths[index], labels.get(paths[index])) for index in chosen]
 
 
+def _require_honoured(options: SceneOptions) -> None:
+    for field in fields(SceneOptions):
+        given = getattr(options, field.name)
+        is_usual = given is None if field.default is None else given in (field.default, [], {})
+        if not is_usual and field.name not in HONOURED:
+            raise InputError(
+                f"--{field.name} does not apply with --like, which takes its look from the crops"
+            )
+    if options.height is not None and not LOWEST <= options.height <= TALLEST:
+        raise InputError(f"--height must be from {LOWEST} to {TALLEST}, not {options.height}")
+
+
 class LikeArtist:
     """Making one only checks the input. It learns at its first text, and a pickled copy need not again."""
 
     def __init__(self, options: SceneOptions) -> None:
         assert options.like is not None
-        for field in fields(SceneOptions):
-            given, usual = getattr(options, field.name), getattr(SceneOptions(), field.name)
-            if field.name not in HONOURED and (
-                given is not None if usual is None else bool(given) and given != usual
-            ):
-                raise InputError(
-                    f"--{field.name} does not apply with --like, which takes its look from the crops"
-                )
-        self._files, self._height = _crop_files(options.like), getattr(options, "height", None)
-        self._kit = open_kit(options.model)
-        self._scribe = Scribe(self._kit, options.fonts)
+        _require_honoured(options)
+        self._files, self._options = _crop_files(options.like), options
+        self._scribe = Scribe.chosen(options)
         self._domain: Domain | None = None
         self._learning = threading.Lock()
 
@@ -72,8 +76,17 @@ class LikeArtist:
     @property
     def domain(self) -> Domain:
         with self._learning:
-            self._domain = self._domain or learn(self._kit, self._files)
+            self._domain = self._domain or learn(self._scribe.kit, self._files)
         return self._domain
+
+    def settings(self) -> dict[str, float | str | None]:
+        """What decides the pictures, besides the texts, the seed, and the files that options name."""
+        options = self._options
+        return {
+            "height": options.height,
+            "faces": ", ".join(options.faces) or None,
+            "language": options.language,
+        }
 
     def require_drawable(self, text: str) -> None:
         self._scribe.require_drawable(text)
@@ -89,10 +102,7 @@ class LikeArtist:
     def _crop_for(self, text: str, rng: np.random.Generator) -> int:
         """Mostly one whose old text was about as long, and parted by an emblem only if this one can be."""
         crops = self.domain.crops
-        counts = np.array(
-            [len(old) or crop.length / 0.7 for old, crop in zip(self.domain.old_texts, crops, strict=True)]
-        )
-        faults = np.abs(np.log((counts + 1) / (len(text) + 1))) / 0.14
+        faults = np.abs(np.log((self.domain.counts + 1) / (len(text) + 1))) / 0.14
         faults += np.array([len(crop.slots) > 1 for crop in crops]) * (
             -0.5 if " " in text else 1 if len(text) > 3 else 9
         )
@@ -110,16 +120,16 @@ class LikeArtist:
 
     def _written(self, crop: Crop, text: str, setting: Setting, rng: np.random.Generator) -> Word | None:
         """None where the ink is not seen."""
-        needed = setting.length / crop.length * np.exp(rng.normal(0, 0.05))
-        if crop.busy:
-            needed = max(np.clip(needed, *BUSY_STRETCH), LEAST_SQUEEZE * needed)
+        needed = crop.stretch_for(setting.length * np.exp(rng.normal(0, 0.05)))
+        if needed * crop.line.width > WIDEST:
+            return None
         margins = np.rint(rng.normal(0, 0.035, 4).clip(-0.08, 0.08) * crop.line.size).astype(int)
         tilt = rng.normal(0, 0.05) / max(setting.length, 2)
         word = write(crop.reshaped(needed, margins.tolist(), tilt), text, setting, _touch(rng), rng)
-        if self._height:
+        if height := self._options.height:
             rows, columns = word.mask.shape
-            method = cv2.INTER_AREA if rows > self._height else cv2.INTER_CUBIC
-            size = max(round(columns * self._height / rows), 1), self._height
+            method = cv2.INTER_AREA if rows > height else cv2.INTER_CUBIC
+            size = max(round(columns * height / rows), 1), height
             word = word.seen_as(cv2.resize(word.picture, size, interpolation=method))
         return word if ink_is_inside(word.mask) and word.is_visible() else None
 
@@ -136,7 +146,8 @@ class LikeArtist:
             if len(done) == len(texts):
                 return [done[index] for index in range(len(texts))]
         lost = next(text for index, text in enumerate(texts) if index not in done)
-        raise InputError(f"{lost!r} does not stand out in the crops of --like")
+        advice = ": try a greater --height" if self._options.height else ""
+        raise InputError(f"{lost!r} does not stand out in the crops of --like{advice}")
 
 
 def _touch(rng: np.random.Generator) -> Touch:

@@ -14,6 +14,9 @@ from inference.crops.look import Look
 from inference.crops.survey import Survey
 from inference.crops.typefaces import GlyphBank
 
+RIGID_STRETCH = 0.88, 1.15
+LEAST_SQUEEZE = 0.75
+
 
 @dataclass(frozen=True, eq=False)
 class Crop:
@@ -23,7 +26,7 @@ class Crop:
     room: Span  # how far up and down ink may go, in heights from the baseline
     look: Look
     hand: Hand
-    busy: bool  # whether the ground holds things that would look wrong if stretched
+    rigid: bool  # whether it would look wrong if stretched: for things in its ground, or a steep line
 
     @classmethod
     def of(cls, found: Survey, erased: Erased, bank: GlyphBank) -> Self:
@@ -45,12 +48,18 @@ class Crop:
         look, grey = Look.of(found.picture, erased, line), erased.ground.mean(-1)
         contrast = np.linalg.norm(look.colours[strong].mean(0) - erased.ground[strong].mean(0))
         busy = np.mean(np.abs(np.diff(grey, axis=1)) > 0.1 * contrast + 3 * erased.noise) > 0.03
-        return cls(erased.ground, line, slots, room, look, Hand.of(letters, bank), bool(busy))
+        steep = np.ptp(np.polyval(line.base, np.linspace(left, right, 5))) > 0.1 * (right - left)
+        return cls(erased.ground, line, slots, room, look, Hand.of(letters, bank), bool(busy or steep))
 
     @property
     def length(self) -> float:
         """Of the old text, in the line's heights."""
         return sum(right - left for left, right in self.slots) / self.line.size
+
+    def stretch_for(self, length: float) -> float:
+        """How much longer its line should be for a text of this length. The letters take up the rest."""
+        needed = length / self.length
+        return max(float(np.clip(needed, *RIGID_STRETCH)), LEAST_SQUEEZE * needed) if self.rigid else needed
 
     def reshaped(self, factor: float, margins: Sequence[int] = (0, 0, 0, 0), tilt: float = 0.0) -> Self:
         """With a line `factor` times as long, wider margins (left, top, right, bottom) and more slope."""

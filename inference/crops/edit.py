@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from config import NOTICES, InputError, seed_or_fresh
 from dataset_utils.files.output_folder import OutputFolder
@@ -15,12 +17,13 @@ from inference.crops.domain import no_higher
 from inference.crops.erasing import erase
 from inference.crops.scribe import Scribe
 from inference.crops.survey import Survey, survey
-from inference.crops.traces import band_of, reads_more
+from inference.crops.traces import band_of, misread, spells
 from inference.crops.typefaces import bank_of
 from inference.crops.writing import Touch, write
 from inference.words.artist import word_rng
-from inference.words.checks import reads_as
-from inference.words.kit import open_kit, shipped_reader
+from inference.words.checks import ink_stands_out
+from inference.words.kit import shipped_reader
+from inference.words.typesetting import with_plain_spaces
 from inference.words.word import Word
 
 LEAST_SIDE = 8
@@ -41,6 +44,8 @@ class EditOptions:
     seed: int | None = None
     model: Path | None = None
     fonts: Path | None = None
+    faces: Sequence[str] = ()
+    language: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +54,16 @@ class EditRequest(EditOptions):
     output_dir: Path = Path("output/edits")
 
 
-def read_photograph(path: Path) -> np.ndarray:
-    """At its own size: RGB bytes, or RGBA where any of it is transparent."""
-    pixels = np.array(read_rgba(path, MAX_PIXELS))
+def read_photograph(path: Path) -> Image.Image:
+    """At its own size."""
+    if path.suffix.lower() == ".svg":
+        raise InputError(f"{path} is a drawing: change its text in the file, or give --picture a photograph")
+    return read_rgba(path, MAX_PIXELS)
+
+
+def pixels_of(photograph: Image.Image) -> np.ndarray:
+    """RGB bytes, or RGBA where any of it is transparent."""
+    pixels = np.array(photograph.convert("RGBA"))
     return pixels if pixels[..., 3].min() < 255 else np.ascontiguousarray(pixels[..., :3])
 
 
@@ -84,8 +96,7 @@ def _shows_a_word(found: Survey) -> bool:
 class _Edit:
     def __init__(self, text: str, options: EditOptions) -> None:
         self._text, self._seed = text, seed_or_fresh(options.seed)
-        self._kit = open_kit(options.model)
-        self._scribe = Scribe(self._kit, options.fonts)
+        self._scribe = Scribe.chosen(options)
         self._scribe.require_drawable(text)
         self._boxed = options.box is not None
 
@@ -97,40 +108,39 @@ class _Edit:
             if size < LEAST_SIZE:
                 raise InputError(f"{self._text!r} is too long for the place of the old word")
             word = write(crop, self._text, setting, Touch(size=size, blur=blur, rim=rim), rng)
-            if word.is_visible():
-                yield word
+            yield word
 
     def _checked(self, crop: Crop) -> Iterator[tuple[float, Word]]:
         """The tries that read as the new text, each with how doubtful that is."""
-        reader, text = shipped_reader(), self._text
+        reader, text = shipped_reader(), with_plain_spaces(self._text)
         if not reader.can_read(text):
-            if not reads_more(self._kit, [crop])[0]:
-                yield from ((0.0, word) for word in self._tries(crop))
+            if not misread(self._scribe.kit, [crop])[0]:
+                yield from ((0.0, word) for word in self._tries(crop) if word.is_visible())
             return
         for word in self._tries(crop):
             views = [word.picture, band_of(crop, word.picture)]
             losses = reader.losses(views, [text] * 2)
-            if any(reads_as(_letters(reading), _letters(text)) for reading in reader.read(views)):
+            if ink_stands_out(word.picture, word.mask) and any(
+                spells(reading, text) for reading in reader.read(views)
+            ):
                 yield float(losses[0] + losses.min()) / 2, word
 
     def of(self, picture: np.ndarray) -> Word:
-        (found,) = survey(self._kit, [picture], [None])
+        (found,) = survey(self._scribe.kit, [picture], [None])
         if found is None or not (self._boxed or _shows_a_word(found)):
             raise InputError("no word was found: give a --box that fits closely round one")
+        if found.is_vertical:
+            raise InputError("the word must run across the picture: turn it, or give a closer --box")
         passed: list[tuple[float, Word]] = []
         for thorough in (False, True):
             if erased := erase(found, thorough):
-                for doubt, word in self._checked(Crop.of(found, erased, bank_of(self._kit))):
+                for doubt, word in self._checked(Crop.of(found, erased, bank_of(self._scribe.kit))):
                     if doubt < SURE_LOSS:
                         return word
                     passed.append((doubt + SURE_LOSS * len(passed), word))
         if not passed:
             raise InputError("the word cannot be replaced legibly: give a --box that fits closely round it")
         return min(passed, key=lambda one: one[0])[1]
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
 
 
 def edit(picture: np.ndarray, options: EditOptions) -> Word:
@@ -159,11 +169,13 @@ def write_edit(request: EditRequest) -> None:
     """As a new PNG, since JPEG would change every pixel."""
     if request.picture is None:
         raise InputError("an edit needs --picture")
-    request = replace(request, seed=seed_or_fresh(request.seed))
-    assert request.picture is not None
-    word = edit(read_photograph(request.picture), request)
+    photograph, seed = read_photograph(request.picture), seed_or_fresh(request.seed)
+    word = edit(pixels_of(photograph), replace(request, seed=seed))
+    profile = photograph.info.get("icc_profile") or b""
+    # Without its profile, a phone's picture would change colour. A grey or CMYK one no longer applies.
+    kept: dict[str, Any] = {"icc_profile": profile} if profile[16:19] == b"RGB" else {}
     with OutputFolder(request.output_dir) as folder:
         name = folder.claim(f"{request.picture.stem}-{word.text}", ".png")
-        folder.write(name, encoded(word.picture, "PNG"))
-    NOTICES.info(f"Seed: {request.seed}")
+        folder.write(name, encoded(word.picture, "PNG", **kept))
+    NOTICES.info(f"Seed: {seed}")
     NOTICES.info(f"Wrote {folder.path / name}")

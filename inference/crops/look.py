@@ -35,7 +35,8 @@ def _rims(ink: np.ndarray, size: float) -> np.ndarray:
     layers = [cv2.dilate(ink, disc(radius)) for radius in (reach, 2 * reach)]
     padded, (rows, columns) = np.pad(ink, reach), ink.shape
     layers += [padded[y : y + rows, x : x + columns] for y in (0, 2 * reach) for x in (0, 2 * reach)]
-    return np.maximum(np.dstack(layers) - ink[..., None], 0)
+    soft = cv2.GaussianBlur(np.dstack(layers), (0, 0), 0.4 * reach) if reach > 1 else np.dstack(layers)
+    return np.maximum(soft - ink[..., None], 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,9 @@ class Look:
         rims, left = _rims(ink, size)[erased.hole], (seen - ink[..., None] * way)[erased.hole]
         rim = np.linalg.solve(rims.T @ rims + 0.004 * len(rims) * np.eye(6), rims.T @ left)
         blur = np.sqrt(max(edge_blur(ink) ** 2 - PIXEL_BLUR**2, 0))
-        grain = float(np.std((strength - local_mean(strength[..., None], ridge, 3, 3)[..., 0])[ridge]))
+        grain = 1.3 * float(
+            np.median(np.abs(strength - local_mean(strength[..., None], ridge, 3, 3)[..., 0])[ridge])
+        )
         return cls(
             colours.clip(0, 255).astype(np.uint8), stroke_width(ink) / size, float(blur), min(grain, 0.2), rim
         )

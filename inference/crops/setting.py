@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, set_line
+from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, set_line, stroke_period
 from inference.crops.hand import Hand
 from inference.crops.look import stroke_width
 from inference.crops.matte import disc
@@ -24,12 +24,19 @@ class Setting:
     copied: np.ndarray  # the ink of letters that come from crops, with their own blur and grain
     boxes: np.ndarray
     baseline: float
+    period: float  # see `stroke_period`
 
     @classmethod
     def of_font(cls, ink: Ink, stroke: float) -> Self:
         """A shaped line tells no baseline, so it is centred on the old letters."""
         drawn = _weighted(np.pad(ink.pixels, PAD), stroke)
-        return cls(drawn, 0 * drawn, ink.boxes + PAD, (len(drawn) + CAP_HEIGHT) / 2)
+        return cls(
+            drawn,
+            0 * drawn,
+            ink.boxes + PAD,
+            (len(drawn) + CAP_HEIGHT) / 2,
+            ink.period or stroke_period(ink.pixels),
+        )
 
     @property
     def length(self) -> float:
@@ -85,4 +92,5 @@ def set_in_hand(
         np.pad(copied, PAD) * np.float32(1 / 255),
         drawn.boxes + PAD,
         float(drawn.boxes[first, 0, 1] + PAD - metrics[first, 1] * CAP_HEIGHT),
+        stroke_period(np.maximum(drawn.pixels, copied)),
     )

@@ -11,7 +11,7 @@ from inference.crops.letters import Letter, forms_of
 from inference.crops.setting import Glyph
 
 WITNESSES = 3  # the most alike letters of other crops, which must all have been read as the same character
-MOST_COST = 0.16  # between a letter and the least alike of those
+MOST_COST = 0.14  # between a letter and the least alike of those
 NEAR = 1.0  # see `_distances`
 CHOICES = 5
 MOST_OVERHANG = 0.11  # in heights, beyond its like: more is dirt, which could make a 0 a Q

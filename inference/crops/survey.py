@@ -36,6 +36,11 @@ class Survey:
         ink = share * grown(marks, max(line.size / 25, 1.5)) * zone
         return cls(picture, line.upright(ink), cover, share, zone, ink, reading or "")
 
+    @property
+    def is_vertical(self) -> bool:
+        """Whether the line is more likely one letter of a word that runs down the picture."""
+        return len(self.picture) > max(1.5 * self.line.width, 2.5 * self.line.size)
+
     def with_letters(self, bank: GlyphBank, readings: Sequence[str]) -> Self:
         """By whichever reading the ink bears out best."""
         strip = self.line.strip(self.ink)

@@ -16,8 +16,8 @@ from inference.crops.writing import Touch, write
 from inference.words.checks import reads_as
 from inference.words.kit import WordKit, shipped_reader
 
-LEAST_HEIGHT = 6  # pixels
-TRIAL_TEXTS = ("HE3RN7AK5T", "4PX6FUE2NH", "T9ARK3EHP5")  # of characters that are rarely confused
+LEAST_HEIGHT = 7  # pixels
+TRIAL_TEXTS = ("HE3RN7AK", "Ptare6hn", "T9ARX3EP")  # of characters that are rarely confused
 
 
 def _has_second_line(found: Survey, erased: Erased) -> bool:
@@ -30,7 +30,7 @@ def _has_second_line(found: Survey, erased: Erased) -> bool:
 
 
 def fault_of(found: Survey, erased: Erased) -> str | None:
-    if found.line.size < LEAST_HEIGHT or len(found.picture) > 2 * found.line.width:
+    if found.line.size < LEAST_HEIGHT or found.is_vertical:
         return "no line was found"
     if _has_second_line(found, erased):
         return "there is a second line"
@@ -48,16 +48,19 @@ def band_of(crop: Crop, picture: np.ndarray) -> np.ndarray:
     return strip[BASE_ROW - UNIT - 5 : BASE_ROW + 6, max(int(left) - UNIT // 2, 0) : int(right) + UNIT // 2]
 
 
-def reads_more(kit: WordKit, crops: Sequence[Crop]) -> np.ndarray:
-    """For each crop, whether ASTER misreads most trial texts in it: a trace reads as a further stroke."""
+def misread(kit: WordKit, crops: Sequence[Crop]) -> np.ndarray:
+    """For each crop, whether ASTER misreads most trial texts in it, for a trace or for illegible ink."""
     rng, trials = np.random.default_rng(0), list(product(crops, TRIAL_TEXTS))
-    texts = [text[: int(np.clip(crop.length / 0.7, 1, len(text)))] for crop, text in trials]
-    tried = [crop for crop, _ in trials]
-    settings = Scribe(kit).set_lines(texts, tried, [rng] * len(tried), 0.005)
-    bands = [
-        band_of(crop, write(crop, text, setting, Touch(), rng).picture)
-        for crop, text, setting in zip(tried, texts, settings, strict=True)
-    ]
-    readings = ["".join(filter(str.isalnum, one)) for one in shipped_reader().read(bands)]
-    right = np.array(list(map(reads_as, readings, texts)))
-    return right.reshape(len(crops), len(TRIAL_TEXTS)).sum(1) < 1
+    texts = [text[: max(round(crop.length / 0.65), 3)] for crop, text in trials]
+    settings = Scribe(kit).set_lines(texts, [crop for crop, _ in trials], [rng] * len(trials), 0.005)
+    bands = []
+    for (crop, _), text, setting in zip(trials, texts, settings, strict=True):
+        crop = crop.reshaped(crop.stretch_for(setting.length))
+        bands.append(band_of(crop, write(crop, text, setting, Touch(), rng).picture))
+    right = np.array(list(map(spells, shipped_reader().read(bands), texts)))
+    return right.reshape(len(crops), len(TRIAL_TEXTS)).mean(1) < 0.5
+
+
+def spells(reading: str, text: str) -> bool:
+    """In letters and digits: ASTER takes frames and dirt for punctuation."""
+    return reads_as(*("".join(filter(str.isalnum, one)) for one in (reading, text)))

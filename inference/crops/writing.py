@@ -14,6 +14,7 @@ from inference.words.word import Word
 
 MOST_WIDENING = 1.2
 MOST_BLUR = 0.075  # of the line's height
+SMALL_LETTERS = 0.75  # of that, since their counters are smaller
 EDGE = 0.8  # pixels kept free of ink at the picture's sides
 
 
@@ -80,7 +81,8 @@ def write(crop: Crop, text: str, setting: Setting, touch: Touch, rng: np.random.
 
     along, down = line.grid(rows)
     x, y = np.interp(along, places, columns), setting.baseline + (down - drop) / size * CAP_HEIGHT
-    shrink = np.minimum(1.5 * np.array([per_column, size * line.size / CAP_HEIGHT]), 1)
+    scales = np.array([per_column, size * line.size / CAP_HEIGHT])
+    shrink = np.minimum(1.5 * scales, 1)
     layers = np.dstack([setting.drawn, setting.copied])
     small_size = np.maximum(np.rint(layers.shape[1::-1] * shrink), 1).astype(int)
     shrink = small_size / layers.shape[1::-1]
@@ -91,7 +93,9 @@ def write(crop: Crop, text: str, setting: Setting, touch: Touch, rng: np.random.
         drawn, copied = drawn * clear, copied * clear
     mask = np.maximum(drawn, copied)
 
-    blur = touch.blur * min(look.blur, MOST_BLUR * size * line.size)
+    blur = touch.blur * min(
+        look.blur, MOST_BLUR * size * line.size * (1 if text == text.upper() else SMALL_LETTERS)
+    )
     if blur > 0.25:
         drawn = cv2.GaussianBlur(drawn, (0, 0), blur, borderType=cv2.BORDER_CONSTANT)
     # The ink's colour was measured in the middle of strokes, after their blur.
@@ -106,4 +110,5 @@ def write(crop: Crop, text: str, setting: Setting, touch: Touch, rng: np.random.
         np.interp(setting.boxes[..., 0], columns, places),
         (setting.boxes[..., 1] - setting.baseline) / CAP_HEIGHT * size + drop,
     )
-    return Word(text, picture, np.rint(255 * mask).astype(np.uint8), np.stack(corners, -1).astype(np.float32))
+    boxes = np.stack(corners, -1).astype(np.float32)
+    return Word(text, picture, np.rint(255 * mask).astype(np.uint8), boxes, setting.period * scales.min())
