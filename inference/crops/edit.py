@@ -16,7 +16,7 @@ from inference.crops.crop import Crop
 from inference.crops.domain import no_higher
 from inference.crops.erasing import erase
 from inference.crops.scribe import Scribe
-from inference.crops.survey import Survey, survey
+from inference.crops.survey import Survey, close_up, survey
 from inference.crops.traces import band_of, misread, spells
 from inference.crops.typefaces import bank_of
 from inference.crops.writing import Touch, write
@@ -30,6 +30,9 @@ LEAST_SIDE = 8
 MOST_HEIGHT, MOST_ASPECT = 256, 40  # a higher box is worked on at this height
 NARROWEST = 0.65  # letters that would be squeezed further get smaller instead
 LEAST_SIZE = 0.35
+CLEAR_INK = 0.5  # the ink finder's mean belief in the letters
+MOST_DOUBT = 0.6  # ASTER's cross-entropy for each character of the old word
+LEAST_FILLING = 0.1  # the word's share of the height
 # From the most faithful to the plainest: the spread of typefaces, and the share of blur and of the rim.
 MANNERS = ((0.002, 1.0, 1.0), (0.01, 0.85, 1.0), (0.02, 0.7, 0.6), (0.04, 0.5, 0.0))
 SURE_LOSS = 0.25  # ASTER's cross-entropy, below which no plainer manner is tried
@@ -83,14 +86,15 @@ def _window(box: Sequence[int] | None, rows: int, columns: int) -> tuple[slice, 
     return slice(y, y + height), slice(x, x + width)
 
 
-def _shows_a_word(found: Survey) -> bool:
-    """Some line is found in any picture, so without a box there must be plain letters on it."""
-    sure = sum(one.sure and one.character.isalnum() for one in found.letters)
-    likely = sum(one.likely for one in found.letters)
-    filling = found.line.size / len(found.picture)
-    return (
-        likely >= len(found.letters) / 2 and (sure >= 3 or (filling > 0.4 and likely > 0)) and filling > 0.1
-    )
+def _shows_a_word(found: Survey, boxed: bool) -> bool:
+    """Some line is found in any picture. In a box, clear ink is enough, since it may be in any script."""
+    if boxed and found.cover[found.ink >= min(found.ink.max(), 0.45)].mean() > CLEAR_INK:
+        return True
+    reader, view = shipped_reader(), close_up(found.picture, found.line, found.ink)
+    (reading,) = reader.read([view])
+    if not reading or not reader.can_read(reading) or found.line.size < LEAST_FILLING * len(found.picture):
+        return False
+    return bool(reader.losses([view], [reading])[0] < MOST_DOUBT * len(reading))
 
 
 class _Edit:
@@ -127,7 +131,7 @@ class _Edit:
 
     def of(self, picture: np.ndarray) -> Word:
         (found,) = survey(self._scribe.kit, [picture], [None])
-        if found is None or not (self._boxed or _shows_a_word(found)):
+        if found is None or not _shows_a_word(found, self._boxed):
             raise InputError("no word was found: give a --box that fits closely round one")
         if found.is_vertical:
             raise InputError("the word must run across the picture: turn it, or give a closer --box")

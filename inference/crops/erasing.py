@@ -13,6 +13,7 @@ from inference.crops.survey import Survey
 Span = tuple[float, float]  # along the line, in pixels
 FAINT = 0.16  # of the ink's contrast
 MOST_NOISE = 6.0  # in bytes: what is rougher is pattern, which noise would not mimic
+SOLID = 0.7  # of its box: a blob may pass for an o, but no wide letter is so full
 SETTLED = 0.035  # of the contrast: rings round the letters that differ by less are ground
 
 
@@ -60,7 +61,8 @@ def _emblems(found: Survey, along: np.ndarray) -> list[Span]:
     other = found.line.strip(found.ink).max(0) > 0.45
     for one in found.letters:
         where = within(*one.box[[0, 2]] * size)
-        if one.sure or (one.likely and not (where.any() and foreign[where].mean() > 0.5)):
+        is_foreign = where.any() and foreign[where].mean() > 0.5
+        if one.likely and not (is_foreign and (not one.sure or (one.ink > 0.45).mean() > SOLID)):
             other[round(one.box[0] * UNIT) : round(one.box[2] * UNIT)] = False
     spans = []
     for left, right in np.array(runs(other)).reshape(-1, 2) * size / UNIT:

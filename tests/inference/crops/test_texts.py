@@ -1,0 +1,32 @@
+import re
+
+import numpy as np
+
+from inference.crops.texts import TextShapes, tidied
+
+
+def samples(texts, count=300):
+    shapes, rng = TextShapes(texts), np.random.default_rng(0)
+    return [shapes.random_text(rng) for _ in range(count)]
+
+
+def test_codes_keep_their_shape_and_are_not_repeated():
+    own = ["KXT-4821", "BRW-9034", "MZQ-1177"]
+    made = samples(own)
+    assert all(re.fullmatch(r"[A-Z]{3}-\d{4}", text) for text in made)
+    assert not set(made) & set(own) and len(set(made)) == len(made)
+
+
+def test_recurring_words_stay_and_rare_names_do_not():
+    made = " ".join(samples(["Subtot 4.50", "Subtot 12.00", "Mr Okonkwa"]))
+    assert made.count("Subtot") > 100 and "Okonkwa" not in made
+
+
+def test_other_scripts_keep_whole_words():
+    own = ["नमस्ते 12", "दुनिया 7"]
+    assert {text.split()[0] for text in samples(own)} == {"नमस्ते", "दुनिया"}
+
+
+def test_slips_of_reading_are_tidied():
+    readings = ["AB 123"] * 30 + ["CD 4O5", "EF_678", "eGH 901"]
+    assert tidied(readings)[30:] == ["CD 405", "EF 678"]
