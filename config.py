@@ -156,9 +156,23 @@ class InkConfig:
     kind = "ink"
 
 
+@dataclass(frozen=True)
+class EnlargerConfig:
+    channels: int
+    convs: int
+    task: Literal["enlarger"] = "enlarger"
+    kind = "enlarger"
+
+
 # `kind` tells the published systems from the compact ones. Loading, drawing and training look it up.
-Architecture = WordsConfig | QrConfig | OcrConfig | InkConfig
-ARCHITECTURES: dict[str, type] = {"words": WordsConfig, "qr": QrConfig, "ocr": OcrConfig, "ink": InkConfig}
+Architecture = WordsConfig | QrConfig | OcrConfig | InkConfig | EnlargerConfig
+ARCHITECTURES: dict[str, type] = {
+    "words": WordsConfig,
+    "qr": QrConfig,
+    "ocr": OcrConfig,
+    "ink": InkConfig,
+    "enlarger": EnlargerConfig,
+}
 
 
 @dataclass(frozen=True)
@@ -193,6 +207,9 @@ class TrainingConfig:
     swatches: int = 256
     reach: tuple[float, ...] = (1.0,)
     recolour: tuple[float, ...] = (0.0,)
+    photographs: str = ""
+    subject_weight: float = 0.2
+    scan_weight: float = 0.15
     # The published systems
     discriminator: tuple[int, ...] = ()
     r1_gamma: float = 10.0
@@ -290,6 +307,8 @@ def narrowed(model: Architecture, divisor: int) -> Architecture:
         latent = replace(network.latent, w_dim=less(network.latent.w_dim))
         return replace(network, synthesis=replace(network.synthesis, levels=levels), latent=latent, **changes)
 
+    if isinstance(model, EnlargerConfig):
+        return replace(model, channels=less(model.channels))
     if isinstance(model, InkConfig):
         return replace(model, channels=tuple(map(less, model.channels)))
     if isinstance(model, OcrConfig):
@@ -340,6 +359,7 @@ _PAPER_OCR = OcrConfig(
     256,
 )
 _COMPACT_INK = InkConfig((32, 96), (32, 64, 96))
+_COMPACT_ENLARGER = EnlargerConfig(48, 6)
 _TINY = TrainingConfig(
     4, 2, 0.004, precision="float32", log_every=1, backbone="none", head_channels=8, glyph_batch=8,
     ocr_weight=0.0, crop_modules=8, swatches=4,
@@ -351,6 +371,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "qr": Config(_COMPACT_QR, TrainingConfig(20_000, 4, 0.004)),
         "ocr": Config(_COMPACT_OCR, TrainingConfig(40_000, 64, 0.02)),
         "ink": Config(_COMPACT_INK, TrainingConfig(12_000, 32, 0.02)),
+        "enlarger": Config(_COMPACT_ENLARGER, TrainingConfig(10_000, 8, 0.01, head_channels=48)),
     },
     "paper": {
         "words": Config(
@@ -369,6 +390,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "qr": Config(narrowed(_COMPACT_QR, 32), _TINY),
         "ocr": Config(narrowed(_COMPACT_OCR, 32), _TINY),
         "ink": Config(narrowed(_COMPACT_INK, 32), _TINY),
+        "enlarger": Config(narrowed(_COMPACT_ENLARGER, 32), _TINY),
     },
 }
 

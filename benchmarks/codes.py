@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.outside_decoders import all_decoders
 from config import QUIET_ZONE
 from dataset_utils.files.sheets import GAP, contact_sheet
 from dataset_utils.workers import one_thread_a_call
@@ -21,17 +22,19 @@ from inference.codes.maker import CodeMaker, UnscannableError
 from inference.codes.styles import PaintsCodes
 from models.framework import load_framework
 from qr_codes import decoders
-from qr_codes.blueprint import Blueprint
 from qr_codes.captures import Capture
+from qr_codes.decoders import Decoder
 from qr_codes.encoding import Code, check_fits
-from qr_codes.finishing import finish
 from qr_codes.layout import layout
 from qr_codes.tones import rescaled
 
-PLAIN, UNREPAIRED, DELIVERED = STAGES = ("plain code", "before choosing or repair", "delivered")
+PLAIN, DELIVERED = STAGES = ("plain code", "delivered")
+OUTSIDE = ("quirc", "boofcv")
 VERSIONS = 15
 GALLERY_COLUMNS, GALLERY_TILE_PX = 6, 370
 SEED = 20_000
+
+Reads = dict[tuple[str, str], bool]  # by capture and decoder
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,10 +43,9 @@ class Trial:
 
     stage: str
     look: str
-    reads: dict[tuple[str, str], bool]  # by capture and decoder
+    reads: Reads
     correlation: float
     tries: int
-    plain_reads: dict[tuple[str, str], bool]
 
 
 def unseen_captures(rng: np.random.Generator) -> list[Capture]:
@@ -81,32 +83,33 @@ def luma_correlation(picture: np.ndarray, code: Code) -> float:
     return float(np.corrcoef(decoders.to_grey(picture)[data], code.plain(module_px)[..., 0][data])[0, 1])
 
 
-def run_trials(painter: PaintsCodes, index: int) -> list[Trial]:
-    rng = np.random.default_rng([SEED, index])
+def scanned(
+    picture: np.ndarray, code: Code, captures: Sequence[Capture], judges: dict[str, Decoder]
+) -> Reads:
+    grey = decoders.to_grey(picture)
+    views = {capture.name: capture.take(grey, code.side) for capture in captures}
+    return {
+        (name, judge): decode(view) == code.message
+        for name, view in views.items()
+        for judge, decode in judges.items()
+    }
+
+
+def run_trials(painter: PaintsCodes, index: int, judges: dict[str, Decoder], seed: int = SEED) -> list[Trial]:
+    rng = np.random.default_rng([seed, index])
     look = painter.looks[index % len(painter.looks)]
     message = random_message(rng, 1 + (index + index // 30) % VERSIONS)  # every look meets every version
-    captures = unseen_captures(rng)
-
-    def scan(picture: np.ndarray, code: Code) -> dict[tuple[str, str], bool]:
-        grey = decoders.to_grey(picture)
-        return {
-            (capture.name, decoder): text == message
-            for capture in captures
-            for decoder, text in decoders.read_all(capture.take(grey, code.side)).items()
-        }
+    captures, maker, seed = unseen_captures(rng), CodeMaker(), seed + index
 
     def trial(stage: str, picture: np.ndarray, code: Code, tries: int = 1) -> Trial:
-        reads = plain_reads if stage == PLAIN else scan(picture, code)
-        return Trial(stage, look, reads, luma_correlation(picture, code), tries, plain_reads)
+        return Trial(
+            stage, look, scanned(picture, code, captures, judges), luma_correlation(picture, code), tries
+        )
 
-    maker, seed = CodeMaker(), SEED + index
-    (code, noise), style = maker.candidate(message, seed), painter.sample_style(seed, look)
-    plain_reads = scan(code.plain(16), code)
-    blueprint = Blueprint.of(code)
-    artwork = painter.paint(blueprint.raster(), style, noise)
-    trials = [trial(PLAIN, code.plain(16), code), trial(UNREPAIRED, finish(artwork, blueprint, 0), code)]
+    code, _ = maker.design.candidate(message, seed)
+    trials = [trial(PLAIN, code.plain(16), code)]
     try:
-        checked = maker.make(painter, message, style, seed)
+        checked = maker.make(painter, message, painter.sample_style(seed, look), seed)
     except UnscannableError:
         return trials
     return [*trials, trial(DELIVERED, checked.picture, checked.code, checked.tries)]
@@ -118,10 +121,9 @@ def scan_report(trials: Sequence[Trial]) -> str:
     correlations: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
         for (capture, decoder), read in trial.reads.items():
-            for row in enumerate(("all", f"decoder {decoder}", f"look {trial.look}", f"capture {capture}")):
+            side = "the outside judges" if decoder in OUTSIDE else "the check's decoders"
+            for row in enumerate((side, f"decoder {decoder}", f"look {trial.look}", f"{side}, {capture}")):
                 reads[row][trial.stage].append(read)
-            if trial.plain_reads[capture, decoder]:
-                reads[0, "all that the plain code reads"][trial.stage].append(read)
         for group in ("all", f"look {trial.look}"):
             correlations[group][trial.stage].append(trial.correlation)
 
@@ -134,7 +136,7 @@ def scan_report(trials: Sequence[Trial]) -> str:
     return "\n".join(
         [
             f"| | {' | '.join(STAGES)} |",
-            "|---|---|---|---|",
+            "|---|---|---|",
             *(line(f"reads: {row[1]}", reads[row], ".1%") for row in sorted(reads)),
             *(line(f"luma correlation: {row}", correlations[row], ".3f") for row in sorted(correlations)),
             f"\nDelivered {len(tries)} of {asked} codes, {tries.count(1)} at the first try; "
@@ -164,7 +166,7 @@ def codes_a_second(painter: PaintsCodes, count: int) -> float:
         return len(write_codes(request, painter)) / (time.perf_counter() - start)
 
 
-def run(painter: PaintsCodes, count: int, batch: int, output_dir: Path) -> None:
+def run(painter: PaintsCodes, count: int, batch: int, output_dir: Path, judges: dict[str, Decoder]) -> None:
     output_dir.mkdir(parents=True, exist_ok=True)
     Image.fromarray(gallery(painter)).save(output_dir / "codes_gallery.jpg", quality=90)
     print(f"Gallery: {output_dir / 'codes_gallery.jpg'}")
@@ -172,7 +174,7 @@ def run(painter: PaintsCodes, count: int, batch: int, output_dir: Path) -> None:
         print(f"{codes_a_second(painter, batch):.1f} checked version-3 codes a second\n")
     if count:
         with ThreadPoolExecutor(2) as pool:
-            results = pool.map(lambda index: run_trials(painter, index), range(count))
+            results = pool.map(lambda index: run_trials(painter, index, judges), range(count))
             print(scan_report([trial for trials in results for trial in trials]))
 
 
@@ -182,13 +184,20 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=300, help="codes to time (0: none)")
     parser.add_argument("--model", type=Path, help="default: the shipped one")
     parser.add_argument("--output_dir", type=Path, default=Path("output/benchmarks"))
+    parser.add_argument("--judges", type=Path, metavar="DIR", help="see outside_decoders.py")
     arguments = parser.parse_args()
 
     one_thread_a_call()
     load_framework()
     from inference.code_painter import CodePainter
 
-    run(CodePainter(arguments.model), arguments.count, arguments.batch, arguments.output_dir)
+    run(
+        CodePainter(arguments.model),
+        arguments.count,
+        arguments.batch,
+        arguments.output_dir,
+        all_decoders(arguments.judges),
+    )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import numpy as np
 
 from config import PAPER_CODE, InputError
 from dataset_utils.batches.swatches import MODULE_PX, best_swatch, palette
+from inference.enlarger import shipped_enlarger
 from models.compiled import compiled
 from models.layers import Tensor, to_bytes, to_signed
 from models.loader import load
@@ -22,7 +23,7 @@ class CodePainter:
 
     def __init__(self, model: Path | None = None) -> None:
         stored = read_model(model, "qr")
-        self.looks = stored.card.looks
+        self.looks, self.shows_pictures = stored.card.looks, bool(stored.config.painter.guide)
         self._brush = BRUSHES[stored.config.kind](stored)
 
     def sample_style(self, seed: int, look: str, truncation_psi: float = 1.0) -> np.ndarray:
@@ -33,13 +34,19 @@ class CodePainter:
     def style_of(self, picture: np.ndarray) -> np.ndarray:
         return self._brush.style_of(picture)
 
-    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int) -> np.ndarray:
-        """RGB bytes for one value a module: its sign is the tone, and its size the strength."""
+    def enlarge(self, picture: np.ndarray) -> np.ndarray:
+        return shipped_enlarger().enlarge(picture)
+
+    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int, *subject: np.ndarray) -> np.ndarray:
+        """RGB bytes for one value a module: its sign is the tone, and its size the strength.
+
+        `subject`, for a model with a guide, is a picture to show and its presence from 0 to 1, at that size.
+        """
         if len(style) != self._brush.style_size:
             raise InputError(
                 f"the style holds {len(style)} numbers, and this model's have {self._brush.style_size}"
             )
-        return self._brush.paint(raster.astype(np.float32), style, seed)
+        return self._brush.paint(raster.astype(np.float32), style, seed, *subject)
 
 
 def _noise(painter: Painter, raster: np.ndarray, seed: int) -> np.ndarray:
@@ -50,13 +57,17 @@ class _Compact:
     def __init__(self, stored: StoredModel) -> None:
         network, precision = load(stored), best_precision()
 
-        def paint(raster: Tensor, style: Tensor, noise: Tensor) -> Tensor:
+        def paint(raster: Tensor, style: Tensor, noise: Tensor, *shown: Tensor) -> Tensor:
             w = network.painter.latent_encoder(style)
-            return to_bytes(network(raster, w, noise, precision=precision))
+            return to_bytes(network(raster, w, noise, *shown, precision=precision))
+
+        def show(raster: Tensor, style: Tensor, noise: Tensor, picture: Tensor, presence: Tensor) -> Tensor:
+            return paint(raster, style, noise, to_signed(picture), presence[..., None])
 
         self.style_size = stored.config.painter.latent.z_dim
         self._painter, self._known = network.painter, stored.weights["styles"]
         self._paint = compiled(paint, (1, 2), (), (1, 2))
+        self._show = compiled(show, (1, 2), (), (1, 2), (1, 2), (1, 2))
         self._encode = compiled(lambda swatch, colours: network.style(to_signed(swatch), colours, precision))
 
     def sample_style(self, rng: np.random.Generator, look: int, truncation_psi: float) -> np.ndarray:
@@ -69,11 +80,15 @@ class _Compact:
         swatch = best_swatch(picture)
         return self._encode(swatch[None], palette(swatch)[None])[0]
 
-    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int) -> np.ndarray:
-        side = MODULE_PX * len(raster)
-        raster = np.pad(raster, (0, -len(raster) % self._painter.stride), "edge")
-        noise = _noise(self._painter, raster, seed)
-        return self._paint(raster[None, ..., None], style[None], noise)[0, :side, :side]
+    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int, *subject: np.ndarray) -> np.ndarray:
+        side, extra = MODULE_PX * len(raster), -len(raster) % self._painter.stride
+        raster = np.pad(raster, (0, extra), "edge")
+        shown = [
+            cv2.copyMakeBorder(one, *(0, MODULE_PX * extra) * 2, cv2.BORDER_REPLICATE)[None]
+            for one in subject
+        ]
+        inputs = raster[None, ..., None], style[None], _noise(self._painter, raster, seed), *shown
+        return (self._show if subject else self._paint)(*inputs)[0, :side, :side]
 
 
 class _Published:
@@ -90,7 +105,7 @@ class _Published:
     def style_of(self, picture: np.ndarray) -> np.ndarray:
         raise InputError("--style_image needs a style encoder, which a 'paper' model lacks")
 
-    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int) -> np.ndarray:
+    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int, *subject: np.ndarray) -> np.ndarray:
         """The paper's picture has half of our quiet zone; its edge is mirrored to fill the rest."""
         modules, side = PAPER_CODE
         if len(raster) != modules + 4:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from keras import ops
 
-from losses.scan import correlation
+from losses.scan import correlation, luma
 from models.generators import ink_cover
 from models.layers import Tensor, average_pool
 from models.style_encoder import moments
@@ -23,6 +23,27 @@ def statistics_loss(features: Sequence[Tensor], references: Sequence[Tensor]) ->
         ops.mean(ops.abs(moments(own) - moments(reference)))
         for own, reference in zip(features, references, strict=True)
     )
+
+
+def feature_loss(features: Sequence[Tensor], references: Sequence[Tensor]) -> Tensor:
+    """Place by place, where `statistics_loss` ignores place."""
+    return sum(
+        ops.mean(ops.abs(ops.cast(own - reference, "float32")))
+        for own, reference in zip(features, references, strict=True)
+    ) / len(features)
+
+
+def outline_loss(pictures: Tensor, subjects: Tensor) -> Tensor:
+    """How little the lights and darks follow the subject's, in bands from fine lines to whole shapes."""
+
+    def bands(x: Tensor) -> list[Tensor]:
+        levels = [average_pool(luma(x)[..., None], size) for size in (2, 4, 8)]
+        return [(level - ops.average_pool(level, 5, 1, "same"))[..., 0] for level in levels] + [
+            levels[-1][..., 0]
+        ]
+
+    pairs = list(zip(bands(pictures), bands(subjects), strict=True))
+    return 1 - sum(ops.mean(correlation(own, subject)) for own, subject in pairs) / len(pairs)
 
 
 def colour_loss(pictures: Tensor, references: Tensor) -> Tensor:

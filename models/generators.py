@@ -6,6 +6,7 @@ import numpy as np
 from keras import ops
 
 from config import QrConfig, WordsConfig
+from dataset_utils.batches.swatches import MODULE_PX
 from models.layers import Dense, Network, Tensor, average_pool, mix_channels, normal, unit_rms
 from models.painter import Painter
 from models.pen import Pen
@@ -88,8 +89,22 @@ class QrModel(Network):
         code = self.style_encoder(average_pool(swatches, 2), precision=precision)
         return ops.concatenate([PALETTE_GAIN * palettes, code], -1)
 
-    def call(self, rasters: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
-        return ops.tanh(self.painter(rasters, w, noise, precision=precision))
+    def call(
+        self,
+        rasters: Tensor,
+        w: Tensor,
+        noise: Tensor,
+        subjects: Tensor = None,
+        presence: Tensor = None,
+        *,
+        precision: str,
+    ) -> Tensor:
+        """`subjects` are pictures in [-1, 1] for the paintings to show, if the painter has a guide."""
+        shown = None
+        if subjects is not None:
+            modules = ops.depth_to_space(ops.repeat(rasters, MODULE_PX**2, -1), MODULE_PX)
+            shown = ops.concatenate([2 * subjects, modules], -1)
+        return ops.tanh(self.painter(rasters, w, noise, shown, presence, precision=precision))
 
 
 class PaperWordModel(Network):

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from aster_ocr.aster import Aster
+from config import InputError
+from models.enlarger import EnlargerNet
 from models.generators import PaperQrModel, PaperWordModel, QrModel, WordModel
 from models.ink_net import InkNet
 from models.layers import freeze
@@ -16,12 +18,16 @@ NETWORKS: dict[str, Callable[[StoredModel], Any]] = {
     "qr": lambda stored: QrModel(stored.config, len(stored.card.looks)),
     "paper qr": lambda stored: PaperQrModel(stored.config),
     "ocr": lambda stored: Aster(stored.config),
+    "enlarger": lambda stored: EnlargerNet(stored.config),
     "ink": lambda stored: InkNet(stored.config),
 }
 
 
 def load(stored: StoredModel) -> Any:
-    network = NETWORKS[stored.config.kind](stored)
+    try:
+        network = NETWORKS[stored.config.kind](stored)
+    except (ValueError, IndexError, ZeroDivisionError) as error:
+        raise InputError(f"{stored.folder} describes networks that cannot be built ({error})") from None
     set_weights(network, stored.weights, stored.folder)
     freeze(network)
     return network

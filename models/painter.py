@@ -43,9 +43,16 @@ class Painter(Network):
         return rows // self.stride, columns // self.stride, self.synthesis.noise_depth + start
 
     def call(
-        self, raster: Tensor, w: Tensor, noise: Tensor, shown: Tensor = None, *, precision: str
+        self,
+        raster: Tensor,
+        w: Tensor,
+        noise: Tensor,
+        shown: Tensor = None,
+        presence: Tensor = None,
+        *,
+        precision: str,
     ) -> Tensor:
-        """`raster` is [batch, rows, columns, 1]. `shown` is for the guide, at the size of the output."""
+        """`raster` is [batch, rows, columns, 1]. `shown` and `presence` are for the guide."""
         x = ops.cast(raster, precision)
         if self.fold > 1:
             x = ops.space_to_depth(x, self.fold)
@@ -57,5 +64,7 @@ class Painter(Network):
             start = noise[..., -self.start_channels :]
         else:
             start = self.constant + ops.zeros_like(noise[..., :1])
-        steering = self.guide(shown, w, precision=precision) if self.guide and shown is not None else ()
+        steering = (
+            self.guide(shown, w, presence, precision=precision) if self.guide and shown is not None else ()
+        )
         return self.synthesis(ops.cast(start, precision), w, noise, features, steering)

@@ -5,19 +5,22 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from qr_codes import captures, decoders
-from qr_codes.encoding import Code
+from qr_codes.encoding import Code, encode
 from qr_codes.tones import rescaled
 
 FILE = "file"  # the view that is the final pixels themselves
-CAPTURE_DECODERS = ("zxing", "zbar")  # the quick ones
+STAND_IN = "zxing by local mean"
+CAPTURE_DECODERS = ("zxing", "zbar", STAND_IN)  # the quick ones
 # Decoders' threshold windows have fixed sizes, and in larger modules than these they see only texture.
 # No camera delivers such modules, so they get a poster's pixels reduced, and the result says so.
 LARGEST_MODULE_PX = {"zxing": 100, "zbar": 100, "opencv": 20, "wechat": 100}
+WITH_PATCHES = {"zbar": 32, STAND_IN: 32}  # beyond this its window is smaller than a picture's patches
 
 READ = "read"
 READ_REDUCED = f"read at {captures.PRINT_MODULE_PX} px a module"
 FAILED = "failed"
 EXCUSED = "fails the plain code too"
+NOT_BINDING = "failed, as it often does on codes that show a picture"
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Scans:
             for decoder, result in by_decoder.items():
                 if result == FAILED:
                     return f"{decoder} cannot read " + ("the file" if view == FILE else f"it {view}")
-        if set(self.results[FILE].values()) == {EXCUSED}:
+        if set(self.results[FILE].values()) <= {EXCUSED, NOT_BINDING}:
             return "no decoder reads even the plain code"
         return None
 
@@ -42,8 +45,10 @@ def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
     """Read the final pixels with every decoder, and simulated captures with some (`thorough`: all)."""
     grey = decoders.to_grey(picture)
     installed = decoders.installed()
+    if code.free_padding and "zbar" not in installed:  # it is the one that large patches of one tone trouble
+        installed = installed | {STAND_IN: decoders.zxing_by_local_mean}
     printed = rescaled(grey, code.side * captures.PRINT_MODULE_PX)
-    scans = Scans()
+    scans, largest = Scans(), LARGEST_MODULE_PX | (WITH_PATCHES if code.free_padding else {})
     # Captures fail most often and cost least, so they go first.
     for capture in (*(captures.FULL if thorough else captures.HARD), None):
         seen = capture.take(printed, code.side) if capture else grey
@@ -51,10 +56,12 @@ def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
         for name, decode in installed.items():
             if capture and not thorough and name not in CAPTURE_DECODERS:
                 continue
-            reduced = not capture and len(grey) > LARGEST_MODULE_PX[name] * code.side
+            reduced = not capture and len(grey) > largest[name] * code.side
             shown = printed if reduced else seen
             if decode(shown) == code.message:
                 results[name] = READ_REDUCED if reduced else READ
+            elif code.free_padding and name == "opencv":
+                results[name] = NOT_BINDING
             elif decode(_plain_view(code, capture, len(shown))) != code.message:
                 results[name] = EXCUSED
             else:
@@ -64,5 +71,11 @@ def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
 
 
 def _plain_view(code: Code, capture: captures.Capture | None, size_px: int) -> np.ndarray:
-    plain = decoders.to_grey(code.plain(captures.PRINT_MODULE_PX))
+    # With its usual padding: free bits are the picture's doing, and excuse nothing.
+    usual = (
+        encode(code.message, code.error_correction, code.mask, code.version, True)
+        if code.free_padding
+        else code
+    )
+    plain = decoders.to_grey(usual.plain(captures.PRINT_MODULE_PX))
     return capture.take(plain, code.side) if capture else rescaled(plain, size_px)

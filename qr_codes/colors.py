@@ -1,51 +1,128 @@
-"""Brand colours: the artwork keeps its shapes, and each tone takes a colour of the palette."""
+"""Brand colours: the artwork keeps its shapes, and each colour gets regions of its own."""
 
-import re
-from collections.abc import Sequence
+import colorsys
+from dataclasses import dataclass, field
+from typing import Self
 
 import cv2
 import numpy as np
-from PIL import ImageColor
 
-from config import InputError
+from config import QUIET_ZONE
 from dataset_utils.files.pictures import LUMA
 from qr_codes import tones
 from qr_codes.blueprint import Blueprint
 
+# Lumas. Between the first two a colour can fill no module, so it takes the edges between dark and light.
+DARKS_END, LIGHTS_START = 0.38, 0.62
 PALEST_INK = 0.32
-PAPER_TINT = 0.9  # the luma of the light tone where the palette has no light colour
+ADDED_INK, ADDED_DARK, ADDED_LIGHT = 0.17, 0.24, 0.92
+OWN_PAPER = 0.9  # a colour this light is the paper too
+GLOW = 1.6  # how much more colourful a light colour gets as it darkens, so that edges are not grey
+SHADING = 0.4  # how much of the artwork's own light and shade stays inside a region
+REGION_MODULES = 1.3  # the deviation of the blur that keeps a shape in one colour
+WHITE = np.ones(3, np.float32)
 
 
-def parse_palette(names: Sequence[str]) -> np.ndarray:
-    """float32 RGB [colours, 3] from ink to paper. Ends with too little contrast are added in the same hue."""
-    colours = sorted((_parse_colour(name) for name in names), key=lambda colour: colour @ LUMA)
-    darkest, lightest = colours[0] @ LUMA, colours[-1] @ LUMA
-    if lightest < tones.DEEPEST_LIGHT:
-        colours.append(1 - (1 - colours[-1]) * (1 - PAPER_TINT) / (1 - lightest))
-    if darkest > PALEST_INK:
-        colours.insert(0, colours[0] * tones.PALEST_DARK / darkest)
-    return np.array(colours, np.float32)
+@dataclass(frozen=True, eq=False)
+class Palette:
+    """Colours are float32 RGB from 0 to 1."""
+
+    ink: np.ndarray  # the anchors' dark
+    light: np.ndarray  # and their light
+    colours: np.ndarray | None = None  # from dark to light; None where a picture keeps its own
+    added: tuple[np.ndarray, ...] = ()  # those of `colours` that nobody gave
+    paper: np.ndarray = field(default_factory=WHITE.copy)
+
+    @classmethod
+    def of(cls, given: np.ndarray) -> Self:
+        """If none is dark enough to scan, deep shades are added; if none is light enough, a tint."""
+        colours, added = sorted(given, key=LUMA.dot), []
+        paper = colours[-1] if colours[-1] @ LUMA >= OWN_PAPER else WHITE
+        if colours[-1] @ LUMA < tones.DEEPEST_LIGHT:
+            added.append(1 - (1 - colours[-1]) * (1 - ADDED_LIGHT) / (1 - colours[-1] @ LUMA))
+        if colours[0] @ LUMA > PALEST_INK:
+            added += deep_shades(given)
+        ordered = np.array(sorted([*colours, *added], key=LUMA.dot), np.float32)
+        return cls(ordered[0], ordered[-1], ordered, tuple(added), paper)
+
+    def by_luma(self, luma: np.ndarray) -> np.ndarray:
+        """A duotone: RGB bytes of about this luma, in the palette's colours."""
+        assert self.colours is not None
+        stops = np.array([0 * WHITE, *self.colours, WHITE])
+        table = np.stack([np.interp(np.arange(256) / 255, stops @ LUMA, channel) for channel in stops.T], 1)
+        return np.rint(255 * table).astype(np.uint8).take(np.rint(255 * luma).astype(np.intp), axis=0)
 
 
-def recolour(artwork: np.ndarray, blueprint: Blueprint, palette: np.ndarray) -> np.ndarray:
-    """The artwork with its typical dark as the palette's first colour, and its typical light as the last."""
-    grey = cv2.cvtColor(artwork, cv2.COLOR_RGB2GRAY)
-    dark, light = tones.dark_and_light(grey / np.float32(255), blueprint.signs, ~blueprint.solid)
-    dark = float(np.clip(dark, 0.02, 0.9))
-    light = float(np.clip(light, dark + 0.05, 0.98))
-    lumas = palette @ LUMA
-    # Placing by luma alone would keep the contrast best, but hide one of two colours that are as dark.
-    places = 0.6 * (lumas - lumas[0]) / (lumas[-1] - lumas[0]) + 0.4 * np.linspace(0, 1, len(palette))
-    stops = [0, *(dark + places * (light - dark)), 1]
-    colours = np.array([palette[0] * 0.5, *palette, (1 + palette[-1]) / 2])
-    table = np.stack([np.interp(np.arange(256) / 255, stops, channel) for channel in colours.T], 1)
-    return (table * 255).round().astype(np.uint8).take(grey.astype(np.intp), axis=0)
+def deep_shades(colours: np.ndarray) -> list[np.ndarray]:
+    """Dark, saturated versions of the colourful ones, the most colourful darkest.
+
+    Oranges and yellows turn brown, so they serve only where there is nothing else.
+    """
+    hues, saturations, _ = np.array([colorsys.rgb_to_hsv(*colour) for colour in colours]).T
+    merits = saturations * np.where((hues > 0.045) & (hues < 0.2), 0.04, 1)
+    shades: list[np.ndarray] = []
+    for place in np.argsort(-merits)[: max((merits > 0.05).sum(), 1)]:
+        shade = np.array(colorsys.hsv_to_rgb(hues[place], min(6 * saturations[place], 0.8), 1), np.float32)
+        shades.append(shade * min((ADDED_DARK if shades else ADDED_INK) / float(shade @ LUMA), 0.6))
+    return shades
 
 
-def _parse_colour(name: str) -> np.ndarray:
-    # A shell takes an unquoted # for a comment, so it may be left out.
-    text = f"#{name}" if re.fullmatch("[0-9a-fA-F]{6}|[0-9a-fA-F]{3}", name) else name
-    try:
-        return np.array(ImageColor.getrgb(text)[:3]).clip(0, 255) / 255
-    except ValueError:
-        raise InputError(f"{name!r} is not a colour: give one like 0a3d62, '#0a3d62' or navy") from None
+def recolour(artwork: np.ndarray, blueprint: Blueprint, palette: Palette) -> np.ndarray:
+    """The artwork's darks in the dark colours, its lights in the light ones, and mid-tones in between."""
+    assert palette.colours is not None
+    (luma, chroma), modules = tones.split(artwork), len(blueprint.signs)
+    levels, edge = np.linspace(0, 1, 33), QUIET_ZONE * len(luma) // modules
+    symbol = slice(edge, -edge, 3)
+    ranks = np.interp(luma, np.quantile(luma[symbol, symbol], levels) + 1e-4 * levels, levels).astype(
+        np.float32
+    )
+    kinds = np.digitize(palette.colours @ LUMA, (DARKS_END, LIGHTS_START))
+    darks, middles, lights = (palette.colours[kinds == kind] for kind in range(3))
+    # Each band of ranks is a kind of colour. The gaps between bands keep the artwork's soft edges.
+    half = 0.03 + 0.06 * min(len(middles), 4)
+    bands = [(darks, 0, 0.3), (lights, 0.62 - 0.025 * len(lights), 1)]
+    if len(middles):
+        bands = [(darks, 0, 0.44 - half), (middles, 0.48 - half, 0.48 + half), (lights, 0.52 + half, 1)]
+    picture: np.ndarray = np.zeros(artwork.shape, np.float32)
+    last_end, counted = -1.0, tones.blocky(~blueprint.solid, len(luma)) > 0
+    for colours, start, end in bands:
+        inside = (ranks >= start) & (ranks <= end) & counted
+        shade = SHADING * (luma - np.median(luma[inside])) if inside.any() else 0 * luma
+        layer = _in_regions(colours, inside, luma, chroma, modules) + shade.clip(-0.045, 0.045)[..., None]
+        share = tones.smooth_step((ranks - last_end) / (start - last_end))
+        picture, last_end = cv2.blendLinear(layer, picture, share, 1 - share), end
+    if not len(middles):
+        tint = (layer - (layer @ LUMA)[..., None]).clip(-0.1, 0.1)
+        picture += (4 * GLOW * share * (1 - share))[..., None] * tint
+    return cv2.convertScaleAbs(picture.clip(0, 1), alpha=255)
+
+
+def _in_regions(
+    colours: np.ndarray, inside: np.ndarray, luma: np.ndarray, chroma: np.ndarray, modules: int
+) -> np.ndarray:
+    """Pixels [h, w, 3] that give each colour an equal part of `inside`, along the artwork's own hues."""
+    if len(colours) == 1 or not inside.any():
+        return np.tile(colours[0], (*luma.shape, 1))
+    small = 4 * modules
+    weights = tones.rescaled(inside.astype(np.float32), small) + 1e-3
+
+    def regional(plane: np.ndarray, deviation: float) -> np.ndarray:
+        spread = cv2.GaussianBlur(plane * weights, (0, 0), deviation) / cv2.GaussianBlur(
+            weights, (0, 0), deviation
+        )
+        return (spread - spread.mean()) / (spread.std() + 1e-3)
+
+    hues = np.stack([tones.rescaled(plane, small).ravel() for plane in chroma])
+    main_hue = np.linalg.eigh(np.cov(hues))[1][:, -1].astype(np.float32)
+    main_hue *= np.sign(main_hue @ (colours[-1] - colours[0] + 1e-3 * LUMA))  # an eigenvector has either sign
+    # Where the colours differ in lightness, they follow the artwork's own shading too.
+    shading = min(float(np.ptp(colours @ LUMA)) / 0.12, 1.5) * regional(tones.rescaled(luma, small), 1)
+    places = tones.rescaled(
+        regional((main_hue @ hues).reshape(small, small), 4 * REGION_MODULES) + shading, len(luma)
+    )
+    layer = np.tile(colours[0], (*luma.shape, 1))
+    for colour, step in zip(colours[1:], range(1, len(colours)), strict=True):
+        low, high = np.quantile(places[inside][::5], step / len(colours) + np.array([-0.03, 0.03]))
+        share = tones.smooth_step((places - float(low)) / float(high - low + 1e-6))
+        layer = cv2.blendLinear(np.tile(colour, (*luma.shape, 1)), layer, share, 1 - share)
+    return layer

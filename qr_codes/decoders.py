@@ -1,7 +1,8 @@
-"""Real QR decoders behind one call. Each gets one try at the picture's luma."""
+"""Real QR decoders behind one call. Each is called once, on the picture's luma."""
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -35,10 +36,19 @@ def installed() -> dict[str, Decoder]:
     return decoders
 
 
-def _zxing(grey: np.ndarray) -> str | None:
+def _zxing(grey: np.ndarray, **options: Any) -> str | None:
     formats = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
-    found = zxingcpp.read_barcode(grey, formats, try_invert=False, text_mode=zxingcpp.TextMode.Plain)
+    found = zxingcpp.read_barcode(
+        grey, formats, try_invert=False, text_mode=zxingcpp.TextMode.Plain, **options
+    )
     return found.text if found else None
+
+
+def zxing_by_local_mean(grey: np.ndarray) -> str | None:
+    """zxing-cpp behind zbar's threshold: the mean over a power of two near an eighth of the frame, less 3."""
+    window = int(np.clip(2 ** np.ceil(np.log2(len(grey) / 8)), 16, 256)) + 1
+    two_tones = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, window, 3)
+    return _zxing(two_tones, binarizer=zxingcpp.Binarizer.BoolCast, try_downscale=False)
 
 
 def _zbar(grey: np.ndarray) -> str | None:

@@ -1,5 +1,6 @@
 """Messages to QR modules."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -8,10 +9,12 @@ import segno
 from segno import consts, encoder
 
 from config import QUIET_ZONE, InputError, unknown
-from qr_codes.layout import blocks, layout
+from qr_codes.layout import Layout, blocks, layout
+from qr_codes.privacy import public_part
 
 LEVELS = ("L", "M", "Q", "H")
 MAX_VERSION = 40
+ECI_BITS, TERMINATOR_BITS = 12, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +24,17 @@ class Code:
     version: int
     error_correction: str
     mask: int
+    turns: int = 0  # quarter turns, anticlockwise, that `modules` has been given
+    free_padding: bool = False  # its padding draws a picture
+
+    @property
+    def layout(self) -> Layout:
+        return layout(self.version, self.turns)
 
     @property
     def anchors(self) -> np.ndarray:
         """bool [n, n]: finders, separators and alignment patterns."""
-        return layout(self.version).anchors
+        return self.layout.anchors
 
     @property
     def side(self) -> int:
@@ -44,13 +53,26 @@ class Code:
 
 
 def encode(
-    message: str, error_correction: str = "M", mask: int | None = None, version: int | None = None
+    message: str,
+    error_correction: str = "M",
+    mask: int | None = None,
+    version: int | None = None,
+    hold_level: bool = False,
 ) -> Code:
-    """The smallest code (or that of `version`). Room left over goes to a higher correction level."""
+    """The smallest code (or that of `version`). Room left over raises the level, unless it is held."""
     check_fits(message, error_correction, version or MAX_VERSION)
     # Without the ECI header decoders guess the character set; the mode keeps UTF-8 from passing as kanji.
     mode, encoding = (None, None) if message.isascii() else ("byte", "utf-8")
-    symbol = segno.make_qr(message, error_correction, version, mode, mask, encoding, eci=bool(encoding))
+    symbol = segno.make_qr(
+        message,
+        error_correction,
+        version,
+        mode,
+        mask,
+        encoding,
+        eci=bool(encoding),
+        boost_error=not hold_level,
+    )
     return Code(message, np.array(symbol.matrix, bool), int(symbol.version), str(symbol.error), symbol.mask)
 
 
@@ -75,12 +97,18 @@ def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) 
 
 
 def excerpt(message: str) -> str:
-    """The message, quoted and short enough for a one-line error."""
-    return repr(message if len(message) <= 40 else message[:37] + "...")
+    """What may be shown of the message, quoted and short enough for a one-line error."""
+    public = public_part(message)
+    return repr(message if public == message and len(message) <= 40 else public[:37] + "...")
 
 
-def capacity(message: str, error_correction: str, version: int) -> tuple[int, str]:
-    """How much of this kind of text fits, and in what unit."""
+def prescribed_level(message: str) -> str | None:
+    """The standards for EPC payments and Swiss bills fix the correction level."""
+    return "M" if re.match(r"(BCD\r?\n00\d|SPC\r?\n0\d{3})\r?\n", message) else None
+
+
+def _packing(message: str, version: int) -> tuple[int, str, int, int]:
+    """The header's bits, the unit of such text, and how many of those a group of how many bits holds."""
     if re.fullmatch("[0-9]+", message):
         mode, unit, group_size, group_bits = consts.MODE_NUMERIC, "digits", 3, 10
     elif re.fullmatch(r"[0-9A-Z $%*+./:-]+", message):
@@ -88,7 +116,21 @@ def capacity(message: str, error_correction: str, version: int) -> tuple[int, st
     else:
         mode, unit, group_size, group_bits = consts.MODE_BYTE, "bytes", 1, 8
     header = 4 + consts.CHAR_COUNT_INDICATOR_LENGTH[mode][encoder.version_range(version)]
-    if not message.isascii():
-        header += 12
-    bits = 8 * sum(data for _, data in blocks(version, error_correction)) - header
-    return bits * group_size // group_bits, unit
+    return header + (0 if message.isascii() else ECI_BITS), unit, group_size, group_bits
+
+
+def capacity(message: str, error_correction: str, version: int) -> tuple[int, str]:
+    """How much of this kind of text fits, and in what unit."""
+    header, unit, group_size, group_bits = _packing(message, version)
+    return (data_bits(version, error_correction) - header) * group_size // group_bits, unit
+
+
+def data_bits(version: int, error_correction: str) -> int:
+    return 8 * sum(data for _, data in blocks(version, error_correction))
+
+
+def message_bits(message: str, version: int) -> int:
+    """Up to the end of the terminator's byte. Decoders read no further."""
+    header, _, group_size, group_bits = _packing(message, version)
+    bits = header + math.ceil(len(message.encode()) * group_bits / group_size) + TERMINATOR_BITS
+    return bits + -bits % 8

@@ -1,45 +1,69 @@
 """From the painter's artwork to a code: solid anchors, a quiet zone, and no weak modules."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from qr_codes import tones
+from qr_codes.anchors import nearby_colours, outline, with_solids
 from qr_codes.blueprint import Blueprint
+from qr_codes.colors import Palette
+from qr_codes.thresholds import MODULE_PX
+from qr_codes.toning import toning
 
-# The luma that texture may span in solid areas. ZXing takes a local range over 24/255 for an edge, and
-# one speck inside a finder hides it; chroma is free, because decoders do not see it.
-DARK_BAND = 0.09
-LIGHT_BAND = 0.15
-QUIET_BAND = 0.36
-PALE_CHROMA = 0.72  # the share of its colour that a light solid area keeps: in full it would glare
-EDGE_SOFTNESS = 0.06  # modules: the blur of solid areas' outlines
-TINT_REACH = 2.5  # modules: how far moved pixels look for the picture's dark or light colour
-TINT_GAIN = 0.9  # the share of that colour that a pixel takes, for each unit of luma it is moved
+TINT_GAIN = 1.4  # the share of the nearby colour that a pixel takes, for each unit of luma it is moved
 
 # The least luma by which a repaired module is on its own side of...
 CENTRE_MARGIN = 0.11  # ...the picture's middle tone, at its centre
-LOCAL_MARGIN = 0.08  # ...the mean of 5x5 modules, at its centre (ZXing, zbar)
+LOCAL_MARGIN = 0.08  # ...the mean of 5x5 modules, at its centre (ZXing)
+WIDE_MARGIN = 0.06  # ...the mean of an eighth of the frame, at its centre (zbar)
+PAPER_LUMA = 1.1  # over white, as blur also carries it into the outer modules
 WHOLE_MARGIN = 0.05  # ...the middle tone, over the whole module (OpenCV, blur)
 REPAIR_ROUNDS = 3
+PLAIN_FROM = 1.5  # the firmness past which wider margins would only smear, so the plain code is mixed in
 # Decoders sample one pixel a module, so in a sharp picture a fine line across the centre flips it.
 CORE_RADIUS = 0.24  # modules: pixels of the wrong tone are moved within about this distance of the centre
 CORE_MARGIN = 0.10  # from the local threshold
+TIMING_WIDTH = 0.3  # modules: the same, on each side of a timing pattern's middle line
+
+# From luma, the blueprint, the firmness and the pixels that may change, to luma that scans.
+Repair = Callable[[np.ndarray, Blueprint, float, np.ndarray], np.ndarray]
 
 
-def finish(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -> np.ndarray:
+def finish(
+    artwork: np.ndarray,
+    blueprint: Blueprint,
+    firmness: float = 1.0,
+    palette: Palette | None = None,
+    repair: Repair | None = None,
+) -> np.ndarray:
     """RGB bytes that scan. `firmness` scales the margins: 0 repairs nothing; over 1 calms texture too."""
-    luma, chroma = tones.split(artwork)
-    dark, light = tones.dark_and_light(luma, blueprint.signs, ~blueprint.solid)
-    dark, light = min(dark, tones.PALEST_DARK), max(light, tones.DEEPEST_LIGHT)
-
-    solid = _outline(blueprint.solid, len(luma))
-    solid_luma = _solid_luma(luma, blueprint, dark, light, texture=1 / max(firmness, 1))
-    toned = luma + solid * (solid_luma - luma)
-    if firmness:
-        toned = _repaired(toned, blueprint, firmness, free=1 - solid)
-    _tint(chroma, luma, toned - luma, blueprint)
-    chroma *= 1 - (1 - PALE_CHROMA) * solid * (toned > 0.5)
+    own_luma, own_chroma = tones.split(artwork)
+    luma, chroma = with_solids(own_luma, own_chroma, blueprint, palette, texture=1 / max(firmness, 1))
+    if not firmness:
+        return tones.join(luma, chroma)
+    toned = (repair or _repaired)(luma, blueprint, firmness, 1 - outline(blueprint.solid, len(luma)))
+    # Lifted shadows would be grey, so moved pixels take on the colour of the nearby darks or lights.
+    for direction, nearby in zip(
+        (-1, 1), nearby_colours(own_luma, own_chroma, len(blueprint.signs)), strict=True
+    ):
+        share = (TINT_GAIN * direction * (toned - luma)).clip(0, 0.85)
+        for plane, colour in zip(chroma, cv2.split(nearby), strict=True):
+            plane += share * (cv2.resize(colour, luma.shape) - plane)
     return tones.join(toned, chroma)
+
+
+def toned_to_scan(luma: np.ndarray, blueprint: Blueprint, firmness: float, free: np.ndarray) -> np.ndarray:
+    """A repair for modules that follow a subject, and so form patches too large for the quick one."""
+    small, raster = (
+        tones.rescaled(luma, MODULE_PX * len(blueprint.signs)),
+        blueprint.signs * blueprint.emphasis,
+    )
+    change = toning(
+        small, firmness * raster * ~blueprint.solid, tones.rescaled(free, len(small)), np.ones_like(small), 60
+    )
+    return luma + free * tones.rescaled(change, len(luma))
 
 
 def weakness(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -> np.ndarray:
@@ -48,6 +72,9 @@ def weakness(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -
 
 
 def _repaired(luma: np.ndarray, blueprint: Blueprint, firmness: float, free: np.ndarray) -> np.ndarray:
+    if (plainness := (firmness - PLAIN_FROM) / 2.2) > 0:
+        luma = luma + plainness * free * (outline(blueprint.signs > 0, len(luma)) - luma)
+        firmness = PLAIN_FROM
     luma = luma + free * _core_change(luma, blueprint, firmness)
     for _ in range(REPAIR_ROUNDS):
         push = blueprint.signs * _shortfalls(luma, blueprint, firmness)
@@ -68,8 +95,11 @@ def _core_change(luma: np.ndarray, blueprint: Blueprint, firmness: float) -> np.
     offsets = (np.arange(module_px, dtype=np.float32) + 0.5) / module_px - 0.5
     distances = np.hypot(offsets[:, None, None], offsets) / (CORE_RADIUS * firmness**0.5)
     # OpenCV finds the version by counting transitions along the timing patterns: one speck there is fatal.
-    reach = np.maximum(np.exp(-0.7 * distances**3), blueprint.timing[:, None, :, None])
-    return (signs * lacks * reach).reshape(luma.shape)
+    line = np.exp(-0.7 * np.abs(offsets / (TIMING_WIDTH * firmness)) ** 3)
+    along_rows = blueprint.timing & (blueprint.timing.sum(1, keepdims=True) > 1)
+    reach = np.maximum(np.exp(-0.7 * distances**3), along_rows[:, None, :, None] * line[:, None, None])
+    reach = np.maximum(reach, (blueprint.timing & ~along_rows)[:, None, :, None] * line)
+    return (signs * lacks * reach * (blueprint.emphasis > 0)[:, None, :, None]).reshape(luma.shape)
 
 
 def _thresholds(centres: np.ndarray, wholes: np.ndarray, blueprint: Blueprint) -> tuple[float, np.ndarray]:
@@ -81,6 +111,12 @@ def _thresholds(centres: np.ndarray, wholes: np.ndarray, blueprint: Blueprint) -
     return middle, cv2.blur(wholes, (5, 5)).clip(middle - 0.15, middle + 0.15)
 
 
+def _wide_mean(wholes: np.ndarray, blueprint: Blueprint) -> np.ndarray:
+    """zbar's threshold. The border will end in paper, so light modules beside it must be lighter still."""
+    on_paper = np.where(blueprint.quiet, np.float32(PAPER_LUMA), wholes)
+    return cv2.GaussianBlur(on_paper, (0, 0), max(len(wholes) / 14, 2.5), borderType=cv2.BORDER_REPLICATE)
+
+
 def _shortfalls(luma: np.ndarray, blueprint: Blueprint, firmness: float) -> np.ndarray:
     signs = blueprint.signs
     centres, wholes = tones.module_tones(luma, len(signs))
@@ -89,45 +125,13 @@ def _shortfalls(luma: np.ndarray, blueprint: Blueprint, firmness: float) -> np.n
     lacks = [
         CENTRE_MARGIN * scale - signs * (centres - middle),
         LOCAL_MARGIN * scale - signs * (centres - local),
+        WIDE_MARGIN * scale - signs * (centres - _wide_mean(wholes, blueprint)),
         WHOLE_MARGIN * scale**2 - signs * (wholes - middle),
     ]
-    return (np.max(lacks, 0).clip(0, 0.5) * ~blueprint.solid).astype(np.float32)
+    return (np.max(lacks, 0).clip(0, 0.5) * (~blueprint.solid & (blueprint.emphasis > 0))).astype(np.float32)
 
 
 def _pushed(luma: np.ndarray, push: np.ndarray) -> np.ndarray:
     """Dodge and burn: pixels of the wrong tone move most, so the change follows the picture's shapes."""
     room = np.where(push > 0, 1 - luma, luma)
     return luma + (2.2 * push).clip(-0.9, 0.9) * room
-
-
-def _solid_luma(
-    luma: np.ndarray, blueprint: Blueprint, dark: float, light: float, texture: float
-) -> np.ndarray:
-    """The whole picture, squeezed into a band around the tone of each module."""
-    is_light = blueprint.signs > 0
-    # The band widens away from the code, so that the quiet zone merges with the separators.
-    distance = cv2.distanceTransform(blueprint.quiet.astype(np.uint8), cv2.DIST_L2, 3)
-    light_bands = LIGHT_BAND + (QUIET_BAND - LIGHT_BAND) * ((distance - 0.5) / 2).clip(0, 1)
-    light_band = tones.rescaled(light_bands * texture, len(luma))
-    light_luma = min(light + 0.7 * LIGHT_BAND, 0.99) - light_band * (1 - luma)
-    dark_luma = max(dark - DARK_BAND, 0.04) + DARK_BAND * texture * luma
-    return dark_luma + _outline(is_light, len(luma)) * (light_luma - dark_luma)
-
-
-def _tint(chroma: np.ndarray, luma: np.ndarray, change: np.ndarray, blueprint: Blueprint) -> None:
-    """Lend moved pixels the colour of the picture's nearby lights or darks: lifted shadows would be grey."""
-    side = len(blueprint.signs)
-    colours = np.dstack([tones.rescaled(plane, side) for plane in chroma])
-    tone = tones.rescaled(luma, side)[..., None]
-    for direction, weights in ((1, tone**3 + 1e-6), (-1, (1 - tone) ** 3 + 1e-6)):
-        nearby = cv2.GaussianBlur(colours * weights, (0, 0), TINT_REACH)
-        nearby /= cv2.GaussianBlur(weights, (0, 0), TINT_REACH)[..., None]
-        share = (TINT_GAIN * direction * change).clip(0, 0.85)
-        for plane, colour in zip(chroma, cv2.split(nearby), strict=True):
-            plane += share * (cv2.resize(colour, luma.shape) - plane)
-
-
-def _outline(modules: np.ndarray, pixels: int) -> np.ndarray:
-    """Marked modules as a mask of pixels with soft edges."""
-    mask = cv2.resize(modules.astype(np.float32), (pixels, pixels), interpolation=cv2.INTER_NEAREST_EXACT)
-    return cv2.GaussianBlur(mask, (5, 5), EDGE_SOFTNESS * pixels / len(modules))

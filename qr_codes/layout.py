@@ -22,7 +22,8 @@ class Layout:
 
 
 @cache
-def layout(version: int) -> Layout:
+def layout(version: int, turns: int = 0) -> Layout:
+    """Of the symbol after that many quarter turns, anticlockwise."""
     side = 17 + 4 * version
     finders = np.zeros((side, side), bool)
     finders[:8, :8] = finders[:8, -8:] = finders[-8:, :8] = True
@@ -46,7 +47,18 @@ def layout(version: int) -> Layout:
     arrays = finders, anchors, timing, ~reserved
     for array in arrays:
         array.flags.writeable = False
-    return Layout(*arrays)
+    return Layout(*(np.rot90(array, turns) for array in arrays))
+
+
+def alignment_spacing(version: int) -> int:
+    *_, before, last = consts.ALIGNMENT_POS[version - 2]
+    return last - before
+
+
+def middle_alignment(version: int) -> np.ndarray:
+    """The alignment pattern in the very middle, if there is one."""
+    offsets = np.abs(np.arange(17 + 4 * version) - (8 + 2 * version))
+    return layout(version).anchors & (np.maximum.outer(offsets, offsets) <= 2)
 
 
 def blocks(version: int, error_correction: str) -> list[tuple[int, int]]:
@@ -56,36 +68,42 @@ def blocks(version: int, error_correction: str) -> list[tuple[int, int]]:
     return [(group.num_total, group.num_data) for group in groups for _ in range(group.num_blocks)]
 
 
+def correctable(version: int, error_correction: str) -> int:
+    """How many wrong codewords each block can mend."""
+    total, data = blocks(version, error_correction)[0]
+    return (total - data - MISDECODE_RESERVE.get((version, error_correction), 0)) // 2
+
+
 def worst_block_damage(covered: np.ndarray, version: int, error_correction: str) -> float:
     """The share of its correcting power that the worst block spends if the `covered` modules are lost."""
-    sizes = blocks(version, error_correction)
-    # Blocks are interleaved: first their data codewords, then their correction codewords.
-    owners = [
-        block
-        for lengths in ([data for _, data in sizes], [total - data for total, data in sizes])
-        for position in range(max(lengths))
-        for block, length in enumerate(lengths)
-        if position < length
-    ]
-    lost = np.unique(_codeword_numbers(version)[covered])
-    lost = lost[(lost >= 0) & (lost < len(owners))]  # the last few modules hold no codeword
-    total, data = sizes[0]
-    correctable = (total - data - MISDECODE_RESERVE.get((version, error_correction), 0)) // 2
-    return float(np.bincount(np.array(owners)[lost], minlength=1).max() / correctable)
+    lost = max(covered.ravel()[places].any(1).sum() for places in block_places(version, error_correction))
+    return float(lost / correctable(version, error_correction))
 
 
 @cache
-def _codeword_numbers(version: int) -> np.ndarray:
-    """int [n, n]: the codeword of each data module, and -1 elsewhere."""
+def block_places(version: int, error_correction: str, turns: int = 0) -> list[np.ndarray]:
+    """For each block, [codewords, 8]: where its bits lie in the flattened symbol, highest bit first."""
+    sizes = blocks(version, error_correction)
+    # Blocks are interleaved: first their data codewords, then their correction codewords.
+    owners = np.array(
+        [
+            block
+            for lengths in ([data for _, data in sizes], [total - data for total, data in sizes])
+            for position in range(max(lengths))
+            for block, length in enumerate(lengths)
+            if position < length
+        ]
+    )
     data = layout(version).data
     side = len(data)
-    numbers = np.full((side, side), -1)
-    bit = 0
+    turned = np.rot90(np.arange(side * side).reshape(side, side), -turns)
     # Two columns at a time from the right, up and down by turns, stepping over the timing column.
-    for turn, right in enumerate([*range(side - 1, 6, -2), 5, 3, 1]):
-        for row in range(side) if turn % 2 else reversed(range(side)):
-            for column in (right, right - 1):
-                if data[row, column]:
-                    numbers[row, column] = bit // 8
-                    bit += 1
-    return numbers
+    path = [
+        turned[row, column]
+        for pair, right in enumerate([*range(side - 1, 6, -2), 5, 3, 1])
+        for row in (range(side) if pair % 2 else reversed(range(side)))
+        for column in (right, right - 1)
+        if data[row, column]
+    ]
+    codewords = np.reshape(path[: 8 * len(owners)], (-1, 8))  # the last few modules hold no codeword
+    return [codewords[owners == block] for block in range(len(sizes))]

@@ -5,9 +5,7 @@ import numpy as np
 
 from dataset_utils.files.pictures import LUMA
 
-# However murky the artwork, solid dark and solid light areas are at least this far apart.
-PALEST_DARK = 0.22
-DEEPEST_LIGHT = 0.80
+DEEPEST_LIGHT = 0.80  # the least luma of a colour that can stand for the light modules
 
 
 def split(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -45,3 +43,13 @@ def dark_and_light(luma: np.ndarray, signs: np.ndarray, among: np.ndarray) -> tu
     """The typical luma of the dark and of the light modules, among those marked."""
     centres, _ = module_tones(luma, len(signs))
     return float(np.median(centres[among & (signs < 0)])), float(np.median(centres[among & (signs > 0)]))
+
+
+def blocky(modules: np.ndarray, pixels: int) -> np.ndarray:
+    """A value a module, as float32 pixels."""
+    return cv2.resize(modules.astype(np.float32), (pixels, pixels), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def smooth_step(x: np.ndarray) -> np.ndarray:
+    x = x.clip(0, 1)
+    return x * x * (3 - 2 * x)

@@ -1,7 +1,7 @@
 """`scangan.code`."""
 
+import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
@@ -18,6 +18,7 @@ class PrintKeywords(TypedDict, total=False):
     size_px: int | None
     size_mm: float | None
     dpi: float | None
+    bleed_mm: float | None
     icc_profile: File | None
 
 
@@ -30,7 +31,15 @@ class CodeKeywords(PrintKeywords, total=False):
     look: str | None
     colors: Sequence[str]
     logo: File | None
-    error_correction: Literal["L", "M", "Q", "H"]
+    logo_size: float | None
+    picture: File | None
+    focus: tuple[float, float] | None
+    paper: str | None
+    caption: str | None
+    fonts: File | None
+    recipe: File | None
+    error_correction: Literal["L", "M", "Q", "H"] | None
+    hold_level: bool
     thorough: bool
 
 
@@ -40,17 +49,24 @@ class Code:
     def __init__(self, request: CodeRequest) -> None:
         [delivery] = make_codes(request)
         self.message, self.seed = delivery.message.text, delivery.seed
-        self.image = Image.fromarray(delivery.checked.picture)
+        drawn = delivery.checked.artwork.image
+        self.image = drawn if drawn.mode == "RGBA" else Image.fromarray(delivery.checked.picture)
         self.scans = delivery.checked.scans.results
-        self._request = replace(request, seed=self.seed)
+        self._recipe, self._model = delivery.recipe, request.model
 
     def save(self, path: File, **keywords: Unpack[PrintKeywords]) -> None:
         """In the format that the name ends in. The code is made at that size, and checked again."""
-        with naming_keywords():
-            asked = filled(CodeRequest, keywords, PrintKeywords)
-            changes = {name: getattr(asked, name) for name in keywords}
-            [delivery] = make_codes(replace(self._request, format=Path(path).suffix[1:] or "?", **changes))
+        with naming_keywords(), tempfile.TemporaryDirectory() as scratch:
+            self.save_recipe(recipe := Path(scratch, "recipe.json"))
+            fixed = {"messages": [self.message], "recipe": recipe, "model": self._model}
+            [delivery] = make_codes(
+                filled(CodeRequest, keywords, PrintKeywords, format=Path(path).suffix[1:] or "?", **fixed)
+            )
         write_whole(Path(path), delivery.checked.content)
+
+    def save_recipe(self, path: File) -> None:
+        """Everything that made this code but its message, for `recipe=` or `--recipe`."""
+        write_whole(Path(path), self._recipe, private=True)
 
     def _repr_png_(self) -> bytes:
         return encoded(np.asarray(self.image), "PNG")

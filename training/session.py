@@ -11,10 +11,12 @@ from models.precision import best_precision
 from training.experiment import Checkpoint, Experiment
 from training.loop import Loop
 from training.task import Setup, Task
+from training.tasks.enlarger import EnlargerTask
 from training.tasks.ink import InkTask
 from training.tasks.ocr import OcrTask
 from training.tasks.qr import QrTask
 from training.tasks.qr_gan import PaperQrTask
+from training.tasks.subjects import SubjectTask
 from training.tasks.textboxgan import PaperWordsTask
 from training.tasks.words import WordsTask
 
@@ -25,6 +27,7 @@ TASKS: dict[str, type[Task]] = {
     "paper qr": PaperQrTask,
     "ocr": OcrTask,
     "ink": InkTask,
+    "enlarger": EnlargerTask,
 }
 
 
@@ -48,11 +51,13 @@ def make_loop(
     recipe, settings = start.recipe, start.recipe.config.training
     if settings.batch % runner.replicas:
         raise InputError(f"a batch of {settings.batch} does not divide among {runner.replicas} devices")
+    if settings.photographs and recipe.config.model.kind != "qr":
+        raise InputError("--set photographs is for --task qr, with a compact model")
     precision = best_precision() if settings.precision == "auto" else settings.precision
     data = tuple(map(Path, recipe.data))
     np.random.seed(settings.seed)
     with runner.scope():
-        task = TASKS[recipe.config.model.kind](
+        task = (SubjectTask if settings.photographs else TASKS[recipe.config.model.kind])(
             Setup(recipe.config, data, precision, runner.replicas, recipe.start, start_weights)
         )
         return Loop(task, runner, experiment, start, minutes)

@@ -1,35 +1,149 @@
-"""A picture as a one-page PDF. Pillow's writer would compress it as JPEG and drop its colour profile."""
+"""Pictures as PDF pages, without loss. Pillow's writer would compress them as JPEG and drop their profile.
 
+With a CMYK profile the file is PDF/X-4, and that profile is its output intent.
+"""
+
+import hashlib
+import io
+import math
+import uuid
 import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import BinaryIO
 
-from PIL import Image
+from PIL import Image, ImageCms
 
 POINTS_PER_INCH = 72
+MAX_PAGE_UNITS = 14_400  # a larger page needs larger units
+DATE = (
+    "2000-01-01T00:00:00Z"  # PDF/X wants dates, and the true ones would make equal codes into different files
+)
+METADATA = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/"
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:xmpMM="http://ns.adobe.com/xap/1.0/mm/"
+ xmlns:pdf="http://ns.adobe.com/pdf/1.3/" xmlns:pdfxid="http://www.npes.org/pdfx/ns/id/"
+ pdfxid:GTS_PDFXVersion="PDF/X-4" pdf:Trapped="False" xmp:CreateDate="{date}" xmp:ModifyDate="{date}"
+ xmp:MetadataDate="{date}" xmpMM:DocumentID="uuid:{identity}" xmpMM:InstanceID="uuid:{identity}"
+ xmpMM:VersionID="1" xmpMM:RenditionClass="default">
+<dc:title><rdf:Alt><rdf:li xml:lang="x-default">QR code</rdf:li></rdf:Alt></dc:title>
+</rdf:Description></rdf:RDF></x:xmpmeta>
+<?xpacket end="w"?>"""
+CATALOG, PAGES, PROFILE = 1, 2, 3  # object numbers
 
 
-def pdf_page(image: Image.Image, icc_profile: bytes, dpi: float) -> bytes:
-    """A page that the RGB or CMYK picture fills, without loss."""
-    width, height = (f"{pixels * POINTS_PER_INCH / dpi:.3f}" for pixels in image.size)
-    objects = [
-        b"<< /Type /Catalog /Pages 2 0 R >>",
-        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {width} {height}] /Contents 4 0 R "
-        "/Resources << /XObject << /Code 5 0 R >> >> >>".encode(),
-        _stream("", f"{width} 0 0 {height} 0 0 cm /Code Do".encode()),
-        _stream(
-            f"/Type /XObject /Subtype /Image /Width {image.width} /Height {image.height} "
-            "/BitsPerComponent 8 /ColorSpace [/ICCBased 6 0 R]",
-            image.tobytes(),
-        ),
-        _stream(f"/N {len(image.getbands())} /Alternate /Device{image.mode}", icc_profile),
-    ]
-    file = bytearray(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
-    table = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
-    for number, body in enumerate(objects, 1):
-        table += f"{len(file):010} 00000 n \n"
-        file += b"%d 0 obj\n%b\nendobj\n" % (number, body)
-    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(file)}\n%%EOF\n"
-    return bytes(file) + (table + trailer).encode()
+@dataclass(frozen=True, eq=False)
+class Artwork:
+    """A picture as it is printed."""
+
+    image: Image.Image  # RGB, RGBA or CMYK
+    dpi: float
+    bleed_px: int = 0  # on each side, to be cut off
+
+    @property
+    def points(self) -> tuple[float, float, float]:
+        """Its width, height and bleed."""
+        width, height, bleed = (px * POINTS_PER_INCH / self.dpi for px in (*self.image.size, self.bleed_px))
+        return width, height, bleed
+
+
+Line = tuple[float, float, float, float]  # from and to, in points from the bottom left
+
+
+class PdfWriter:
+    """It writes as it goes, so a long document needs no memory."""
+
+    def __init__(self, file: BinaryIO, icc_profile: bytes) -> None:
+        self._file, self._digest = file, hashlib.md5(usedforsecurity=False)
+        self._offsets: dict[int, int] = {}
+        self._count, self._pages, self._pictures = PROFILE, list[int](), list[tuple[int, str]]()
+        self._profile = ImageCms.ImageCmsProfile(io.BytesIO(icc_profile)).profile
+        self._for_press = self._profile.xcolor_space.strip() == "CMYK"
+        file.write(b"%PDF-1.6\n%\xe2\xe3\xcf\xd3\n")
+        self._add(_stream(f"/N {4 if self._for_press else 3}", icc_profile), PROFILE)
+
+    def _add(self, body: bytes | str, number: int = 0) -> int:
+        self._count += not number
+        number, body = number or self._count, body if isinstance(body, bytes) else body.encode()
+        self._offsets[number] = self._file.tell()
+        self._file.write(b"%d 0 obj\n%b\nendobj\n" % (number, body))
+        self._digest.update(body)
+        return number
+
+    def _image(self, image: Image.Image, space: str) -> int:
+        entries = (
+            f"/Type /XObject /Subtype /Image /Width {image.width} /Height {image.height} /BitsPerComponent 8"
+        )
+        if image.mode == "RGBA":
+            entries += f" /SMask {self._image(image.getchannel('A'), '/DeviceGray')} 0 R"
+            image = image.convert("RGB")
+        return self._add(_stream(f"{entries} /ColorSpace {space}", image.tobytes()))
+
+    def place(self, artwork: Artwork, left: float, bottom: float) -> None:
+        """On the page that is being made."""
+        number = self._image(
+            artwork.image, "/DeviceCMYK" if self._for_press else f"[/ICCBased {PROFILE} 0 R]"
+        )
+        width, height, _ = artwork.points
+        self._pictures.append(
+            (number, f"q {width:.3f} 0 0 {height:.3f} {left:.3f} {bottom:.3f} cm /I{number} Do Q")
+        )
+
+    def end_page(self, width: float, height: float, bleed: float = 0, marks: Sequence[Line] = ()) -> None:
+        unit = math.ceil(max(width, height) / MAX_PAGE_UNITS)
+        media, trim = (
+            " ".join(f"{edge / unit:.3f}" for edge in (inset, inset, width - inset, height - inset))
+            for inset in (0, bleed)
+        )
+        drawing = [
+            f"{1 / unit:.8f} 0 0 {1 / unit:.8f} 0 0 cm",
+            *(operators for _, operators in self._pictures),
+        ]
+        if marks:
+            drawing.append("0.25 w " + ("1 1 1 1 K" if self._for_press else "0 G"))
+            drawing += ["{:.3f} {:.3f} m {:.3f} {:.3f} l S".format(*line) for line in marks]
+        pictures = " ".join(f"/I{number} {number} 0 R" for number, _ in self._pictures)
+        contents = self._add(_stream("", "\n".join(drawing).encode()))
+        page = (
+            f"<< /Type /Page /Parent {PAGES} 0 R /MediaBox [{media}] /BleedBox [{media}] /TrimBox [{trim}] "
+            f"{f'/UserUnit {unit} ' * (unit > 1)}/Contents {contents} 0 R "
+            f"/Resources << /XObject << {pictures} >> >> >>"
+        )
+        self._pages.append(self._add(page))
+        self._pictures = []
+
+    def close(self) -> None:
+        kids = " ".join(f"{page} 0 R" for page in self._pages)
+        self._add(f"<< /Type /Pages /Kids [{kids}] /Count {len(self._pages)} >>", PAGES)
+        identity, for_press = uuid.UUID(bytes=self._digest.digest()), ""
+        if self._for_press:
+            xmp = METADATA.format(date=DATE, identity=identity).encode()
+            metadata = self._add(
+                b"<< /Type /Metadata /Subtype /XML /Length %d >>\nstream\n%b\nendstream" % (len(xmp), xmp)
+            )
+            name = ("\ufeff" + (self._profile.profile_description or "Custom")).encode("utf-16-be").hex()
+            for_press = (
+                f"/Metadata {metadata} 0 R /OutputIntents [<< /Type /OutputIntent /S /GTS_PDFX "
+                f"/OutputConditionIdentifier (Custom) /Info <{name}> /DestOutputProfile {PROFILE} 0 R >>] "
+            )
+        self._add(f"<< /Type /Catalog /Pages {PAGES} 0 R {for_press}>>", CATALOG)
+        table = "".join(f"{offset:010} 00000 n \n" for _, offset in sorted(self._offsets.items()))
+        self._file.write(
+            f"xref\n0 {self._count + 1}\n0000000000 65535 f \n{table}trailer\n<< /Size {self._count + 1} "
+            f"/Root {CATALOG} 0 R /ID [<{identity.hex}> <{identity.hex}>] >>\n"
+            f"startxref\n{self._file.tell()}\n%%EOF\n".encode()
+        )
+
+
+def one_page(artwork: Artwork, icc_profile: bytes) -> bytes:
+    """A page that the picture fills."""
+    file = io.BytesIO()
+    writer = PdfWriter(file, icc_profile)
+    writer.place(artwork, 0, 0)
+    writer.end_page(*artwork.points)
+    writer.close()
+    return file.getvalue()
 
 
 def _stream(entries: str, content: bytes) -> bytes:

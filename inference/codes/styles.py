@@ -17,11 +17,16 @@ class PaintsCodes(Protocol):
     @property
     def looks(self) -> tuple[str, ...]: ...
 
+    @property
+    def shows_pictures(self) -> bool: ...
+
     def sample_style(self, seed: int, look: str, truncation_psi: float = 1.0) -> np.ndarray: ...
 
     def style_of(self, picture: np.ndarray) -> np.ndarray: ...
 
-    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int) -> np.ndarray: ...
+    def paint(self, raster: np.ndarray, style: np.ndarray, seed: int, *subject: np.ndarray) -> np.ndarray: ...
+
+    def enlarge(self, picture: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +57,11 @@ class StyleSource:
         self._truncation_psi = truncation_psi
         self._saved = None
         if isinstance(style, np.ndarray):
-            self._saved = Style(style, {})
+            self._saved = Style(read_latents(style, "qr"), {})
         elif style is not None:
             self._saved = Style(read_latents(style, "qr"), {"latents": style.name})
         self._pictures = find_pictures(style_image) if style_image else []
+        self.is_chosen = any(choice is not None for choice in (look, style, style_image))
         for seed in seeds[: len(self._pictures)]:  # a torn picture is refused before the painter loads
             read_picture(self._pictures[seed % len(self._pictures)])
 

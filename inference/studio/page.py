@@ -13,7 +13,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from config import InputError
 from dataset_utils.files.pictures import read_picture
-from inference.codes.formats import DEFAULT_DPI, SUFFIXES
+from inference.codes.formats import SUFFIXES
+from inference.codes.sizes import DEFAULT_DPI
 from inference.studio.work import CANDIDATES, MAX_LINES, Candidate, CodeDesk, WordDesk
 
 HOST = "127.0.0.1"

@@ -53,6 +53,8 @@ def _data(options: argparse.Namespace) -> list[Path]:
     folders = options.data
     if options.task == "qr" and not folders:
         raise InputError("--task qr needs --data, with one folder of pictures for each look")
+    if options.task == "enlarger" and not folders:
+        raise InputError("--task enlarger needs --data, with folders of sharp pictures")
     if options.task == "ink":
         if folders:
             raise InputError("--task ink takes no --data: it learns from rendered words, whose ink is known")

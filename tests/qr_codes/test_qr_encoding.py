@@ -76,7 +76,8 @@ def test_block_damage_predicts_a_real_decoder(version, level):
             break
 
 
-def test_without_libzbar_the_others_carry_on_and_it_is_said_once(monkeypatch, capsys):
+def test_without_libzbar_the_others_carry_on_and_it_is_said_once(monkeypatch, caplog):
+    caplog.set_level("INFO", "scangan")
     monkeypatch.setitem(sys.modules, "pyzbar.pyzbar", None)
     decoders.installed.cache_clear()
     try:
@@ -84,4 +85,4 @@ def test_without_libzbar_the_others_carry_on_and_it_is_said_once(monkeypatch, ca
             assert decoders.read_all(encode("a").plain(8)) == {"zxing": "a", "opencv": "a", "wechat": "a"}
     finally:
         decoders.installed.cache_clear()
-    assert capsys.readouterr().err.count("libzbar") == 1
+    assert caplog.text.count("libzbar") == 1

@@ -3,12 +3,14 @@ import colorsys
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from config import InputError
+from dataset_utils.colours import parse_colours
+from dataset_utils.files.pictures import LUMA
 from qr_codes import captures, checking, decoders, tones
 from qr_codes.blueprint import Blueprint
-from qr_codes.colors import parse_palette, recolour
+from qr_codes.colors import Palette, recolour
 from qr_codes.encoding import encode
 from qr_codes.finishing import finish, weakness
 from qr_codes.layout import worst_block_damage
@@ -59,12 +61,15 @@ def test_repair_touches_only_weak_modules():
     repaired = finish(artwork, BLUEPRINT)
     assert weakness(repaired, BLUEPRINT)[18, 18] < 0.02
     changed = np.abs(repaired.astype(int) - finish(artwork, BLUEPRINT, 0)).max(2) > 16
+    changed &= pixels(
+        np.pad(np.ones((CODE.side - 16,) * 2, bool), 8)
+    )  # beside the paper, this grey is weak too
     assert np.abs(np.argwhere(changed) / 16 - 18.5).max() < 1.5
 
 
 def test_a_speck_on_a_timing_pattern_is_removed():
     artwork = CODE.plain(16)
-    row, column = np.argwhere(BLUEPRINT.timing & (BLUEPRINT.signs > 0))[1] * 16 + (12, 3)
+    row, column = np.argwhere(BLUEPRINT.timing & (BLUEPRINT.signs > 0))[1] * 16 + (8, 8)
     artwork[row, column] = 0
     assert finish(artwork, BLUEPRINT)[row, column].min() > 140
 
@@ -97,41 +102,76 @@ def test_a_decoder_that_fails_the_plain_code_does_not_count(monkeypatch):
     assert "no decoder" in checking.check(CODE.plain(16), CODE).failure
 
 
-def test_a_pale_colour_is_darkened_with_its_hue_kept():
-    ink, *_, paper = parse_palette(["ffd9a0"])
-    assert ink @ tones.LUMA < 0.3 and paper @ tones.LUMA > 0.8
-    assert colorsys.rgb_to_hsv(*ink)[0] == pytest.approx(colorsys.rgb_to_hsv(*paper)[0], abs=0.005)
+def palette_of(names):
+    return Palette.of(parse_colours([names]))
 
 
-def test_brand_colours_are_the_typical_dark_and_light():
-    picture = recolour(orange_clouds(0.25), BLUEPRINT, parse_palette(["#f6e7c1", "0a3d62"]))[8::16, 8::16]
-    for sign, colour in ((-1, (0x0A, 0x3D, 0x62)), (1, (0xF6, 0xE7, 0xC1))):
-        typical = np.median(picture[~BLUEPRINT.solid & (BLUEPRINT.signs == sign)], 0)
-        assert typical == pytest.approx(colour, abs=12)
+def test_an_added_dark_is_deep_and_saturated_and_not_brown():
+    (ink,) = palette_of("ffd9a0 cde7f8").added
+    hue, saturation, _ = colorsys.rgb_to_hsv(*ink)
+    assert ink @ LUMA < 0.2 and saturation > 0.7 and hue == pytest.approx(0.566, abs=0.01)
 
 
-def test_an_unknown_colour_is_refused():
-    with pytest.raises(InputError, match="'bleu' is not a colour"):
-        parse_palette(["bleu"])
+@pytest.mark.parametrize("names", ["f6e7c1 0a3d62", "f7cad0 cde7d8 e6dcf5 white", "e30613 f6b93b", "2a9d8f"])
+def test_every_brand_colour_appears_as_itself_and_anchors_take_the_darkest(names):
+    palette = palette_of(names)
+    picture = finish(recolour(orange_clouds(0.2), BLUEPRINT, palette), BLUEPRINT, palette=palette)
+    symbol = picture[64:-64, 64:-64] / 255
+    for colour in parse_colours([names]):
+        assert (np.abs(symbol - colour).max(-1) < 0.07).mean() > 0.05
+    assert np.median(picture[pixels(BLUEPRINT.solid & (BLUEPRINT.signs < 0))], 0) == pytest.approx(
+        255 * palette.ink, abs=12
+    )
+    assert checking.check(picture, CODE).failure is None
+
+
+def stamped(logo, code):
+    image = Image.fromarray(code.plain(12))
+    logo.stamp(image, code, np.zeros(3), np.ones(3))
+    return np.asarray(image)
 
 
 @pytest.mark.parametrize("size", [(50, 50), (200, 40), (1, 300)])
-@pytest.mark.parametrize("length", [1, 40, 110])
-def test_a_logo_raises_the_level_and_stays_within_budget(size, length):
-    logo = Logo.of(Image.new("RGB", size, "red"))
-    code = logo.encode("x" * length, "L")
-    assert code.error_correction != "L"
-    assert 0 < worst_block_damage(logo.plate(code), code.version, code.error_correction) <= BUDGET
-    assert not (logo.plate(code) & code.anchors).any()
-    stamped = logo.stamp(code.plain(8), code)
-    assert (stamped == (255, 0, 0)).all(2).any()
-    assert checking.check(stamped, code).failure is None
+@pytest.mark.parametrize("length", [1, 40, 86, 150])
+def test_a_logo_stays_within_budget_and_near_the_smallest_version(size, length):
+    logo = Logo(Image.new("RGB", size, "red"))
+    code = logo.encode("x" * length, "M", hold_level=False)
+    hidden = logo.fit(code.version, code.error_correction).hidden
+    assert code.version <= max(encode(code.message).version + 2, 3)
+    assert 0 < worst_block_damage(hidden, code.version, code.error_correction) <= BUDGET
+    picture = stamped(logo, code)
+    centres = picture[6::12, 6::12][4:-4, 4:-4]
+    assert (
+        not ((centres != code.plain(1)[4:-4, 4:-4]).any(-1) & ~hidden).any()
+        and not (hidden & code.anchors).any()
+    )
+    assert (picture == (255, 0, 0)).all(2).any()
+    assert checking.check(picture, code).failure is None
 
 
-def test_a_white_cutout_gets_a_dark_plate_and_an_empty_logo_is_refused():
-    picture = Image.new("RGBA", (40, 40))
+def disc(*colours):
+    picture = Image.new("RGBA", (200, 200))
+    for place, colour in enumerate(colours):
+        ImageDraw.Draw(picture).pieslice((0, 0, 199, 199), 360 * place / len(colours), 360, colour)
+    return picture
+
+
+def test_a_plate_follows_the_logo_and_its_size():
+    logo = Logo(disc("red"), 0.3)
+    code = logo.encode("a", "M", hold_level=False)
+    hidden = logo.fit(code.version, code.error_correction).hidden
+    assert hidden.sum() < 0.9 * hidden.any(0).sum() ** 2
+    red = (stamped(logo, code) == (255, 0, 0)).all(2)
+    assert red.any(0).sum() == pytest.approx(0.3 * 12 * len(code.modules), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("colours", "least", "most"), [(["navy"], 1, 1), (["white"], 0, 0), (["white", "black"], 0.4, 0.8)]
+)
+def test_a_plate_sets_off_every_part_of_the_logo(colours, least, most):
+    assert least <= Logo(disc(*colours)).plate_colour(np.zeros(3), np.ones(3))[0] <= most
+
+
+def test_an_empty_logo_is_refused():
     with pytest.raises(InputError, match="transparent"):
-        Logo.of(picture)
-    picture.paste("white", (0, 0, 20, 20))
-    picture.paste("white", (20, 20, 40, 40))
-    assert Logo.of(picture).plate_sign == -1
+        Logo(Image.new("RGBA", (40, 40)))

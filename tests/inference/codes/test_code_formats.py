@@ -2,19 +2,26 @@ import io
 import itertools
 import re
 import struct
-import zlib
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
 from config import InputError
-from inference.codes.formats import FileFormat, PrintSize, scaled
+from inference.codes.formats import FileFormat
+from inference.codes.pdf import Artwork
+from inference.codes.sizes import PrintSize
 from qr_codes import decoders
 from qr_codes.encoding import encode
+from tests.inference.codes.clouds import streams
 
 CODE = encode("https://example.org/menu?table=12")  # 37 modules with the quiet zone
 PICTURE = np.where(CODE.plain(8), (240, 220, 190), (20, 40, 90)).astype(np.uint8)
+
+
+def render(file_format, dpi, bleed_px=0):
+    return file_format.render(Artwork(file_format.separated(Image.fromarray(PICTURE)), dpi, bleed_px))
 
 
 @pytest.fixture
@@ -44,7 +51,7 @@ def press_profile(tmp_path):
 
 @pytest.mark.parametrize("name", ["png", "JPG", "webp", "tiff"])
 def test_the_checked_pixels_are_the_files_and_it_is_tagged(name):
-    content, seen = FileFormat(name).render(PICTURE, 254)
+    content, seen = render(FileFormat(name), 254)
     image = Image.open(io.BytesIO(content))
     assert np.array_equal(seen, image)
     assert "sRGB" in ImageCms.getProfileDescription(io.BytesIO(image.info["icc_profile"]))
@@ -52,17 +59,16 @@ def test_the_checked_pixels_are_the_files_and_it_is_tagged(name):
 
 
 def test_pdf_holds_the_exact_pixels_at_the_printed_size():
-    content, _ = FileFormat("pdf").render(PICTURE, 144)
-    assert b"/MediaBox [0 0 148.000 148.000]" in content
-    streams = re.findall(rb">>\nstream\n(.*?)\nendstream", content, re.DOTALL)
-    assert zlib.decompress(streams[1]) == PICTURE.tobytes()
+    content, _ = render(FileFormat("pdf"), 144)
+    assert b"/MediaBox [0.000 0.000 148.000 148.000]" in content
+    assert streams(content)[1] == PICTURE.tobytes()
     for number, offset in enumerate(re.findall(rb"(\d{10}) 00000 n", content), 1):
         assert content[int(offset) :].startswith(b"%d 0 obj" % number)
 
 
 @pytest.mark.parametrize("name", [None, "jpeg"])
 def test_cmyk_is_checked_as_the_press_would_print_it(press_profile, name):
-    content, seen = FileFormat(name, press_profile).render(PICTURE, 300)
+    content, seen = render(FileFormat(name, press_profile), 300)
     image = Image.open(io.BytesIO(content))
     assert image.mode == "CMYK" and image.info["icc_profile"] == press_profile.read_bytes()
     assert np.ptp(seen, axis=2).max() < 6  # the colour is gone, as on that press
@@ -85,6 +91,7 @@ def test_unusable_profiles_are_refused(press_profile):
     [
         ({}, 592, 300),
         ({"size_px": 1001}, 1001, 300),
+        ({"size_mm": 1016}, 4096, 102.4),
         ({"size_mm": 50.8, "dpi": 600}, 1200, 600),
         ({"size_mm": 50.8, "size_px": 400}, 400, 200),
     ],
@@ -105,7 +112,7 @@ def test_a_size_in_millimetres_is_exact_although_pixels_are_whole():
         ({"size_px": 147}, "needs 148 px"),
         ({"size_mm": 10}, "needs 15 mm"),
         ({"dpi": 2400}, "needs 15 mm"),
-        ({"size_mm": 1000}, "limit of 8192 px a side: lower --dpi"),
+        ({"size_mm": 1000, "dpi": 300}, "limit of 8192 px a side: lower --dpi"),
         ({"size_px": 0}, "--size_px must be above 0"),
         ({"size_mm": float("nan")}, "--size_mm must be above 0"),
         ({"size_px": 600, "size_mm": 50, "dpi": 300}, "at most two"),
@@ -116,8 +123,20 @@ def test_impossible_sizes_are_refused(size, cause):
         PrintSize(**size).pixels(CODE)
 
 
-def test_enlargement_is_crisp_and_has_no_halos():
-    large = scaled(PICTURE, 6 * len(PICTURE))[..., 0]
-    smooth = np.asarray(Image.fromarray(PICTURE).resize(large.shape, Image.Resampling.BICUBIC))[..., 0]
-    assert (large.min(), large.max()) == (20, 240)
-    assert ((large > 40) & (large < 220)).sum() < 0.8 * ((smooth > 40) & (smooth < 220)).sum()
+def test_a_jpeg_keeps_a_resolution_that_is_not_whole():
+    content, _ = render(FileFormat("jpeg"), 13.4)
+    assert float(Image.open(io.BytesIO(content)).info["dpi"][0]) == pytest.approx(13.4)
+
+
+def test_a_huge_page_takes_larger_units():
+    content, _ = render(FileFormat("pdf"), 1)
+    assert b"/UserUnit 2 " in content and b"/MediaBox [0.000 0.000 10656.000 10656.000]" in content
+
+
+def test_a_pdf_for_a_press_is_pdf_x_4_with_its_profile_and_trim(press_profile):
+    content, _ = render(FileFormat("pdf", press_profile), 72, bleed_px=8)
+    assert content.startswith(b"%PDF-1.6") and b"/TrimBox [8.000 8.000 288.000 288.000]" in content
+    assert b"/S /GTS_PDFX" in content and b"/DestOutputProfile 3 0 R" in content and b"/DeviceCMYK" in content
+    assert streams(content)[0] == press_profile.read_bytes()
+    metadata = ElementTree.fromstring(re.search(rb"<x:xmpmeta.*</x:xmpmeta>", content, re.DOTALL)[0])
+    assert metadata[0][0].get("{http://www.npes.org/pdfx/ns/id/}GTS_PDFXVersion") == "PDF/X-4"

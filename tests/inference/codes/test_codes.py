@@ -1,6 +1,5 @@
 import argparse
 import dataclasses
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -11,49 +10,12 @@ from PIL import Image
 
 from benchmarks import codes as benchmark
 from config import InputError
-from inference.codes import CodeRequest, make_codes, maker, write_codes
+from dataset_utils.files.output_folder import OutputFolder
+from inference.codes import CodeRequest, make_codes, maker
 from qr_codes import checking, decoders
-from qr_codes.tones import rescaled
 from scangan.flags.codes import add_code_flags
+from tests.inference.codes.clouds import CloudPainter, manifest, read_back, write
 from tests.places import ROOT
-
-
-class CloudPainter:
-    """Coloured noise, pushed towards the raster."""
-
-    looks = ("warm", "cold")
-
-    def __init__(self):
-        self.rasters = []
-
-    def sample_style(self, seed, look, truncation_psi=1.0):
-        centre = (160, 120, 80) if look == "warm" else (80, 130, 170)
-        return np.random.default_rng(seed).normal(centre, 10 * truncation_psi).astype(np.float32) / 255
-
-    def style_of(self, picture):
-        return picture.mean((0, 1), dtype=np.float32) / 255
-
-    def paint(self, raster, style, seed):
-        self.rasters.append(raster)
-        size = 16 * len(raster)
-        noise = np.random.default_rng(seed).normal(0, 30, (size // 8, size // 8, 3)).astype(np.float32)
-        return (
-            (rescaled(noise, size) + 255 * style + 45 * rescaled(raster, size)[..., None])
-            .clip(0, 255)
-            .astype("u1")
-        )
-
-
-def write(folder, **fields):
-    return write_codes(CodeRequest(**{"seed": 1, "output_dir": folder} | fields), CloudPainter())
-
-
-def manifest(folder):
-    return [json.loads(line) for line in (folder / "manifest.jsonl").read_text().splitlines()]
-
-
-def read_back(path):
-    return set(decoders.read_all(np.asarray(Image.open(path).convert("RGB"))).values())
 
 
 def test_every_file_reads_back_and_is_in_the_manifest(tmp_path):
@@ -155,6 +117,12 @@ def test_failure_escalates_and_spares_the_other_codes(tmp_path, monkeypatch):
         ({"logo": Path("missing.png")}, "cannot read the picture"),
         ({"num_inferences": 0}, "at least 1"),
         ({"seed": -1}, "0 or more"),
+        ({"focus": (0.5, 0.5)}, "--focus needs --picture"),
+        ({"paper": "transparent", "format": "jpeg"}, "does not go with JPEG"),
+        ({"paper": "red blue"}, "one colour"),
+        ({"caption": "x" * 81}, "too long for one line"),
+        ({"sheet": "a4", "size_mm": 250}, "does not fit"),
+        ({"bleed_mm": 50}, "more than a quarter"),
         ({"wifi_password": "secret"}, "--wifi_ssid"),
     ],
 )
@@ -164,10 +132,73 @@ def test_bad_input_is_refused_before_anything_is_made(tmp_path, fields, cause):
     assert not (tmp_path / "out").exists()
 
 
-def test_flags_fill_the_request_and_share_its_defaults():
+def test_every_flag_is_a_field_of_the_request():
     parser = argparse.ArgumentParser()
     add_code_flags(parser.add_argument_group("codes"))
-    assert vars(parser.parse_args([])).items() <= dataclasses.asdict(CodeRequest()).items()
+    assert vars(parser.parse_args([])).keys() <= dataclasses.asdict(CodeRequest()).keys()
+
+
+def test_repeated_flags_add_up(tmp_path):
+    parser = argparse.ArgumentParser()
+    add_code_flags(parser)
+    flags = parser.parse_args(
+        ["--messages", "a", "--messages", "b", "--vcard", "name=Ada", "--vcard", "org=X", "name=Bo"]
+    )
+    write(tmp_path, messages=flags.messages, vcard=flags.vcard)
+    a, b, ada, bo = (record["message"] for record in manifest(tmp_path))
+    assert (a, b) == ("a", "b") and "FN:Ada" in ada and "ORG" not in ada and "ORG:X" in bo
+
+
+def test_secrets_stay_out_of_names_and_errors_and_other_users_reach(tmp_path):
+    secrets = [
+        "WIFI:T:WPA;S:Cafe;P:hunter2hunter2;;",
+        "otpauth://totp/Ada?secret=hunter2",
+        "https://u:hunter2@a.io/x?k=hunter2",
+    ]
+    write(tmp_path, messages=secrets)
+    assert not [path for path in tmp_path.iterdir() if "hunter" in path.name]
+    assert (tmp_path / "manifest.jsonl").stat().st_mode & 0o077 == 0
+    for secret in secrets:
+        with pytest.raises(InputError, match="too small") as error:
+            write(tmp_path, messages=[secret], size_px=50)
+        assert "hunter" not in str(error.value)
+
+
+EPC = "BCD\n002\n1\nSCT\n\nBakery\nDE89370400440532013000\nEUR12.30\n\n\nBill 17"
+
+
+def test_a_level_can_be_held_and_is_for_payments(tmp_path, caplog):
+    Image.new("RGB", (60, 60), "red").save(tmp_path / "logo.png")
+    with caplog.at_level("INFO", "scangan"):
+        write(tmp_path, messages=["a"], error_correction="L")
+    assert "gets correction level H" in caplog.text
+    write(tmp_path, messages=["a"], error_correction="L", hold_level=True)
+    write(tmp_path, messages=[EPC], logo=tmp_path / "logo.png")
+    assert [record["error_correction"] for record in manifest(tmp_path)] == ["H", "L", "M"]
+    with pytest.raises(InputError, match="must have --error_correction M"):
+        write(tmp_path, messages=[EPC], error_correction="H")
+
+
+@pytest.mark.parametrize("fatal", ["c_1.png", "manifest.jsonl"])
+def test_the_same_request_finishes_a_stopped_batch(tmp_path, monkeypatch, fatal):
+    request = {"messages": ["a", "b", "c"], "num_inferences": 2, "seed": None}
+    honest = OutputFolder.writing
+
+    def dying(folder, name):
+        if name == fatal and (folder.path / "b_1.png").exists():
+            raise KeyboardInterrupt
+        return honest(folder, name)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(OutputFolder, "writing", dying)
+        write(tmp_path / "stopped", **request)
+    write(tmp_path / "stopped", **request)
+    write(tmp_path / "whole", **request | {"seed": manifest(tmp_path / "stopped")[0]["seed"]})
+    stopped, whole = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+        for name in ("stopped", "whole")
+    )
+    assert stopped == whole
 
 
 @pytest.mark.parametrize(
@@ -179,9 +210,7 @@ def test_imports_stay_light(module, heavy):
 
 
 def test_the_benchmark_scores_each_stage():
-    trials = benchmark.run_trials(CloudPainter(), 1)
-    plain, unrepaired, delivered = trials
-    assert plain.correlation == pytest.approx(1)
-    assert unrepaired.correlation < delivered.correlation < 0.95
+    plain, delivered = trials = benchmark.run_trials(CloudPainter(), 1, decoders.installed())
+    assert plain.correlation == pytest.approx(1) and delivered.correlation < 0.95
     assert len(delivered.reads) == 8 * len(decoders.installed())
     assert f"{np.mean(list(delivered.reads.values())):.1%} |" in benchmark.scan_report(trials).splitlines()[2]

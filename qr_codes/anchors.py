@@ -1,0 +1,75 @@
+"""Solid areas of a painted code: finders, alignment patterns and the quiet zone, in the picture's colours."""
+
+import cv2
+import numpy as np
+
+from dataset_utils.files.pictures import LUMA
+from qr_codes import tones
+from qr_codes.blueprint import Blueprint
+from qr_codes.colors import Palette
+
+# The luma that texture may span. ZXing takes a local range over 24/255 for an edge, and one speck inside a
+# finder hides it; chroma is free, because decoders do not see it.
+DARK_BAND, LIGHT_BAND = 0.1, 0.12
+QUIET_FLOOR = 0.74
+DARK_LUMAS, LIGHT_LUMAS = (0.09, 0.17), (0.88, 0.94)
+EDGE_SOFTNESS = 0.04  # modules: the blur of outlines
+OWN_HUE = 0.35  # the share of a solid pixel's chroma that is its own, and not its surroundings'
+TINT_REACH = 3.0  # modules: how far a pixel looks for the picture's dark or light colour
+
+
+def outline(modules: np.ndarray, pixels: int) -> np.ndarray:
+    """Marked modules as a mask of pixels with soft edges."""
+    return cv2.GaussianBlur(tones.blocky(modules, pixels), (3, 3), EDGE_SOFTNESS * pixels / len(modules))
+
+
+def nearby_colours(luma: np.ndarray, chroma: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """[side, side, 3] twice: the chroma of the darks and of the lights around each module.
+
+    Colourful pixels count for more, because a plain mean of hues is brown or grey.
+    """
+    small = 2 * side
+    colours, tone = np.dstack([tones.rescaled(plane, small) for plane in chroma]), tones.rescaled(luma, small)
+    colourfulness = np.square(colours).sum(-1) + 0.003
+    found = []
+    for weights in ((1 - tone) ** 5 * colourfulness + 1e-9, tone**5 * colourfulness + 1e-9):
+        spread = cv2.GaussianBlur(np.dstack([colours * weights[..., None], weights]), (0, 0), 2 * TINT_REACH)
+        found.append(tones.rescaled(spread[..., :3] / spread[..., 3:], side))
+    return found[0], found[1]
+
+
+def with_solids(
+    luma: np.ndarray, chroma: np.ndarray, blueprint: Blueprint, palette: Palette | None, texture: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Luma and chroma, squeezed into a dark or a light band wherever the blueprint is solid."""
+    pixels, side = len(luma), len(blueprint.signs)
+    solid, is_light = outline(blueprint.solid, pixels), outline(blueprint.signs > 0, pixels)
+    dark, light = tones.dark_and_light(luma, blueprint.signs, ~blueprint.solid)
+    dark, light = float(np.clip(dark, *DARK_LUMAS)), float(np.clip(light, *LIGHT_LUMAS))
+    of_darks, of_lights = nearby_colours(luma, chroma, side)
+    if palette and palette.colours is not None:
+        lumas = palette.colours @ LUMA
+        dark, light = float(lumas[0]), max(float(np.median(lumas[lumas > tones.DEEPEST_LIGHT - 0.01])), 0.86)
+        of_darks[:] = palette.ink - dark
+    grain = texture * (luma - 0.5)
+    # Away from the code, light shapes may keep more of their own tone.
+    away = tones.rescaled(
+        (cv2.distanceTransform(blueprint.quiet.astype(np.uint8), cv2.DIST_L2, 3) - 1).clip(0, 1), pixels
+    )
+    light_luma = light + LIGHT_BAND * grain
+    light_luma += away.clip(0, 1) * (np.maximum(luma, QUIET_FLOOR + 0.3 * (1 - luma) ** 2) - light_luma)
+    dark_luma = dark + DARK_BAND * grain * (0.6 if palette else 1)
+    toned = luma + solid * (dark_luma + is_light * (light_luma - dark_luma) - luma)
+    own_light, own_dark = (
+        is_light * tones.smooth_step(2.5 * luma - 0.9),
+        0 if palette else OWN_HUE * (1 - luma),
+    )
+    own = own_light + (1 - is_light) * own_dark
+    tinted = np.empty_like(chroma)
+    for place, plane in enumerate(chroma):
+        around_dark, around_light = (
+            cv2.resize(colours[..., place], luma.shape) for colours in (of_darks, of_lights)
+        )
+        around = around_dark + is_light * (0.6 * around_light - around_dark)
+        tinted[place] = plane + solid * (1 - own) * (around - plane)
+    return toned, tinted

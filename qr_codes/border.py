@@ -1,0 +1,47 @@
+"""The quiet zone: the picture's light shapes run on into it, and it ends in the paper."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from config import QUIET_ZONE
+from dataset_utils.files.pictures import LUMA
+from qr_codes import tones
+
+LIGHT_PAPER = 0.72  # the luma from which paper can itself be the quiet zone
+OPACITY_PX = 16  # a module
+
+
+def opacity(side: int, paper: np.ndarray | None, artwork: np.ndarray | None = None) -> np.ndarray:
+    """Bytes: how much of the picture covers the paper. None is transparent paper, taken to be light."""
+    pixels = side * OPACITY_PX
+    beyond = (
+        np.abs((np.arange(pixels, dtype=np.float32) + 0.5) / OPACITY_PX - side / 2) - side / 2 + QUIET_ZONE
+    )
+    distance = np.hypot(beyond.clip(0)[:, None], beyond.clip(0))
+    lightness = np.zeros_like(distance)
+    if artwork is not None:
+        luma = tones.rescaled(cv2.cvtColor(artwork, cv2.COLOR_RGB2GRAY), pixels).astype(np.float32)
+        low, high = np.quantile(luma[::4, ::4][distance[::4, ::4] > 0], (0.3, 0.75)).tolist()
+        lightness = tones.smooth_step((luma - low) / (high - low + 1))
+    if paper is not None and paper @ LUMA < LIGHT_PAPER:  # decoders need most of the border light
+        cover = tones.smooth_step((3.3 + 0.6 * lightness - distance) / 0.15)
+    else:
+        near = tones.smooth_step(1 - distance / (0.02 if artwork is None else 1.1))
+        cover = np.maximum(near, lightness * tones.smooth_step((QUIET_ZONE - 0.15 - distance) / 2.9))
+    return cv2.convertScaleAbs(cover, alpha=255)
+
+
+def on_paper(picture: np.ndarray, cover: np.ndarray, paper: np.ndarray | None) -> Image.Image:
+    """RGB, or RGBA on transparent paper."""
+    image, mask = Image.fromarray(picture), Image.fromarray(cv2.resize(cover, picture.shape[:2]))
+    if paper is None:
+        image.putalpha(mask)
+        return image
+    return Image.composite(image, blank(image.size, paper), mask)
+
+
+def blank(size: tuple[int, int], paper: np.ndarray | None) -> Image.Image:
+    if paper is None:
+        return Image.new("RGBA", size, (255, 255, 255, 0))
+    return Image.new("RGB", size, tuple(np.rint(255 * paper).astype(int).tolist()))

@@ -1,0 +1,95 @@
+"""Training the enlarger, on pictures and their reduced copies."""
+
+from typing import Any
+
+import numpy as np
+from keras import ops
+
+from dataset_utils.batches.details import SIDE, DetailBatches
+from dataset_utils.files.sheets import contact_sheet
+from losses.adversarial import hinge_generator_loss
+from losses.appearance import feature_loss, statistics_loss
+from models.enlarger import FACTOR, NOISE_CHANNELS, EnlargerNet
+from models.layers import Tensor, to_bytes, to_signed
+from models.model_files import Card
+from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
+from training.tasks.critic import Critic, painter_pace
+
+EDGE = 16  # pixels left out on each side, where padding shows
+ADVERSARIAL_WEIGHT = 0.04
+
+
+class EnlargerTask(Task):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.config: Any = setup.config.model
+        self._batches = DetailBatches(setup.data, FACTOR)
+        self.make_models(lambda: EnlargerNet(self.config))
+        self.start_from(setup)
+        stages = 0 if self.settings.backbone == "none" else 2
+        self.critic = Critic(self.settings, stages, 1, self.precision, self.replicas)
+        self.learner = Learner([self.model], self.settings.learning_rate, self.replicas, (0.9, 0.99))
+
+    def batch(self, rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
+        return self._batches(rng, size)
+
+    def phases(self, number: int) -> tuple[Phase, ...]:
+        return self.sharpen if number < self.settings.ramp_steps else self.invent, self.follow
+
+    def _pair(self, step: Step) -> tuple[Tensor, Tensor]:
+        """Enlarged and real pictures, cut at a random offset: a fixed one would teach the backbone's grid."""
+        real, small = to_signed(step.batch["large"]), to_signed(step.batch["small"])
+        fake = self.model(
+            small, step.random.normal(*small.shape[:3], NOISE_CHANNELS), precision=self.precision
+        )
+        top, left = (EDGE - FACTOR + step.random.integer(2 * FACTOR) for _ in range(2))
+        size = (real.shape[0], SIDE - 2 * EDGE, SIDE - 2 * EDGE, 3)
+        fake, real = (
+            ops.reshape(ops.slice(one, ops.stack([0, top, left, 0]), size), size) for one in (fake, real)
+        )
+        return fake, real
+
+    def sharpen(self, step: Step) -> Scalars:
+        """Pixels alone, which is many times quicker."""
+
+        def loss() -> tuple[Tensor, Scalars]:
+            value = ops.mean(ops.abs(ops.subtract(*self._pair(step))))
+            return value, {"pixels": value}
+
+        return self.learner.minimize(loss, painter_pace(step))
+
+    def invent(self, step: Step) -> Scalars:
+        def loss() -> tuple[Tensor, Any]:
+            fake, real = self._pair(step)
+            view, condition = self.critic.viewer(real), ops.zeros((real.shape[0], 1))
+            seen, references = view(fake), view(real)
+            scalars = {
+                "content": feature_loss(seen, references),
+                "statistics": statistics_loss(seen, references),
+                "adversarial": hinge_generator_loss(self.critic.discriminator(seen, condition)),
+            }
+            value = (
+                scalars["content"]
+                + self.settings.statistics_weight * scalars["statistics"]
+                + ADVERSARIAL_WEIGHT * scalars["adversarial"]
+            )
+            return value, (list(map(ops.stop_gradient, seen)), references, condition, scalars)
+
+        seen, references, condition, scalars = self.learner.minimize(loss, painter_pace(step))
+        return scalars | self.critic.learn(step, seen, references, condition, scalars["content"])
+
+    def card(self) -> Card:
+        return Card(self.config)
+
+    def report(self) -> Report:
+        """Each small copy, its enlargement and the real picture."""
+        rng = np.random.default_rng(0)
+        batch = self.batch(rng, 24)
+        noise = rng.standard_normal((*batch["small"].shape[:3], NOISE_CHANNELS), np.float32)
+        large = to_bytes(self.g_clone(to_signed(batch["small"]), noise, precision=self.precision))
+        columns = [
+            batch["small"].repeat(FACTOR, 1).repeat(FACTOR, 2),
+            ops.convert_to_numpy(large),
+            batch["large"],
+        ]
+        return Report(contact_sheet(list(np.concatenate(columns, 2)), 1560))
