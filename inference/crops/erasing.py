@@ -14,6 +14,8 @@ Span = tuple[float, float]  # along the line, in pixels
 FAINT = 0.16  # of the ink's contrast
 MOST_NOISE = 6.0  # in bytes: what is rougher is pattern, which noise would not mimic
 SOLID = 0.7  # of its box: a blob may pass for an o, but no wide letter is so full
+INKY = 0.4  # of a letter's ink, the most that an emblem may have in that colour
+THICK = 2.0  # times a letter's thickest part
 SETTLED = 0.035  # of the contrast: rings round the letters that differ by less are ground
 
 
@@ -57,21 +59,29 @@ def _emblems(found: Survey, along: np.ndarray) -> list[Span]:
     foreign = (
         off_colour(found.picture) > 0.1 * np.linalg.norm(way) + 2 * np.quantile(off_colour(colours), 0.75) + 8
     )
+    depth = cv2.distanceTransform((found.ink > 0.45).astype(np.uint8), cv2.DIST_L2, 3)
+    thickest = THICK * np.median([depth[where].max() for where in inside])
+
+    inky = ~foreign & (np.linalg.norm(found.picture - ground - way, axis=-1) < 0.4 * np.linalg.norm(way))
+    most_inky = INKY * np.median([inky[where].sum() for where in inside])
     all_found = len(sure) >= sum(map(str.isalnum, found.reading))
+
+    def is_emblem(where: np.ndarray) -> bool:
+        """Of another colour, and hiding no letter; or a blob, when no letter is missing."""
+        if not where.any():
+            return False
+        coloured = foreign[where].mean() > 0.5 and inky[where].sum() < most_inky
+        return bool(coloured or (all_found and depth[where].max() > thickest))
+
     other = found.line.strip(found.ink).max(0) > 0.45
     for one in found.letters:
-        where = within(*one.box[[0, 2]] * size)
-        is_foreign = where.any() and foreign[where].mean() > 0.5
-        if one.likely and not (is_foreign and (not one.sure or (one.ink > 0.45).mean() > SOLID)):
+        doubtful = not one.sure or (one.ink > 0.45).mean() > SOLID
+        if one.likely and not (doubtful and is_emblem(within(*one.box[[0, 2]] * size))):
             other[round(one.box[0] * UNIT) : round(one.box[2] * UNIT)] = False
-    spans = []
-    for left, right in np.array(runs(other)).reshape(-1, 2) * size / UNIT:
-        where = within(left, right)
-        if right - left > 0.3 * size and where.any():
-            large = min(where.any(1).sum(), right - left) > 0.5 * size
-            if foreign[where].mean() > 0.5 or (large and all_found):
-                spans.append((float(left), float(right)))
-    return spans
+    spans = (np.array(runs(other)).reshape(-1, 2) * size / UNIT).tolist()
+    return [
+        (left, right) for left, right in spans if right - left > 0.3 * size and is_emblem(within(left, right))
+    ]
 
 
 def _reach(found: Survey, ink: np.ndarray) -> float:
