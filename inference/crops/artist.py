@@ -25,7 +25,7 @@ from inference.words.scenes import LOWEST
 from inference.words.typesetting import is_drawable
 from inference.words.word import Word
 
-LEAST_CROPS, MOST_CROPS = 50, 800
+LEAST_CROPS, MOST_CROPS = 50, 500
 HONOURED = ("like", "seed", "model", "fonts", "faces", "language", "height")
 TRIES = 24
 WIDEST = 16_000  # pixels
