@@ -17,7 +17,11 @@ from models.loader import load
 from models.model_files import StoredModel
 from models.precision import best_precision
 
-GLYPH_CHUNK, PICTURE_CHUNK, STYLE_CHUNK = 64, 4, 16
+GLYPH_CHUNK, STYLE_CHUNK = 64, 16
+CHUNK_PIXELS, LARGEST_CHUNK = (
+    64_000,
+    12,
+)  # a call costs as much as 20,000 pixels do, so small pictures share one
 WIDTH_STEP = 32
 NOISE_STARTS = 2**20  # noise is cut from one long strip, which is quicker than drawing it afresh
 MAX_CACHED_GLYPHS = 80_000  # 200 MB, and room for ASCII in every shipped typeface
@@ -54,7 +58,7 @@ class WordPainter:
             )
 
         self._draw = compiled(lambda characters, typefaces: model.pen.ink(characters, typefaces, precision))
-        self._paint = compiled(paint, (1, 2), (), (1, 2), (1, 2))
+        self._paint = compiled(paint, (0, 1, 2), (0,), (0, 1, 2), (0, 1, 2))
         self._encode = compiled(encode)
         self._noise_pool = np.random.default_rng(0).standard_normal(2 * NOISE_STARTS, np.float32)
         self._glyphs: dict[tuple[int, bytes], Glyph] = {}
@@ -108,13 +112,14 @@ class WordPainter:
             shape = self.model.painter.noise_shape(height, width)
             noise = np.stack([self._noise(shape, rngs[index]) for index in indices])
             styles = np.stack([appearances[index] for index in indices]).astype(np.float32)
+            chunk = min(max(CHUNK_PIXELS // (height * width), 1), LARGEST_CHUNK)
             if backgrounds is None:
-                painted = in_chunks(self._paint, PICTURE_CHUNK, padded, styles, noise)
+                painted = in_chunks(self._paint, chunk, padded, styles, noise)
             else:
                 grounds = _padded(
                     [backgrounds[index] for index in indices], height, width, cv2.BORDER_REFLECT
                 )
-                painted = in_chunks(self._paint, PICTURE_CHUNK, padded, styles, noise, grounds)
+                painted = in_chunks(self._paint, chunk, padded, styles, noise, grounds)
             for index, picture in zip(indices, painted, strict=True):
                 pictures[index] = np.ascontiguousarray(picture[: len(masks[index]), : masks[index].shape[1]])
         return [pictures[index] for index in range(len(masks))]

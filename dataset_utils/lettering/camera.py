@@ -5,7 +5,7 @@ import numpy as np
 
 from dataset_utils.files.pictures import LUMA
 
-LEAST_PERIOD = 3.2  # pixels from stroke to stroke, below which they run together
+LEAST_PERIOD = 4.2  # pixels from stroke to stroke, below which a softened picture loses them
 
 
 def random_colour(rng: np.random.Generator) -> np.ndarray:
@@ -67,13 +67,13 @@ def _shaken(picture: np.ndarray, length: float, rng: np.random.Generator) -> np.
 
 
 def _through_a_lens(picture: np.ndarray, period: float, rng: np.random.Generator, blur: float) -> np.ndarray:
-    if rng.random() < 0.3:
-        picture = _shaken(picture, blur * period * rng.uniform(0.2, 0.6), rng)
-    elif rng.random() < 0.3:
-        picture = cv2.GaussianBlur(picture, (0, 0), blur * period * rng.uniform(0.04, 0.18))
+    if rng.random() < 0.25:
+        picture = _shaken(picture, blur * period * rng.uniform(0.2, 0.55), rng)
+    elif rng.random() < 0.1 * blur**2:
+        picture = cv2.GaussianBlur(picture, (0, 0), blur * period * rng.uniform(0.04, 0.16))
     if rng.random() < 0.4:
         picture = _with_gamma(picture, np.exp(blur * rng.uniform(-0.7, 0.7)))
-    scale = max(np.exp(blur * rng.uniform(-0.75, 0.5)), LEAST_PERIOD / period, 8 / min(picture.shape[:2]))
+    scale = max(np.exp(blur * rng.uniform(-0.7, 0.7)), LEAST_PERIOD / period, 8 / min(picture.shape[:2]))
     return (
         cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 1 else picture
     )
@@ -90,7 +90,7 @@ def _from_a_sensor(picture: np.ndarray, rng: np.random.Generator, noise: float) 
         strength = noise * rng.uniform(0.03, 0.22) * float(cv2.meanStdDev(picture)[1].mean())
         grain = strength * rng.standard_normal(picture.shape[:2], np.float32)
         picture = cv2.add(picture, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
-    if rng.random() < 0.25:
+    if rng.random() < 0.15 * noise**2:
         picture = compress(picture, int(max(95 - noise * rng.uniform(10, 55), 10)))
     return picture
 

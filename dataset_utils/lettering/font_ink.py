@@ -12,12 +12,13 @@ import numpy as np
 
 from config import InputError
 from dataset_utils.lettering.fonts import Face, find_faces
-from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners, pasted
+from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners, pasted, stroke_period
 from dataset_utils.lettering.layout import Flow, Pieces, laid_out
 from dataset_utils.lettering.outlines import EM_PER_CAP, Outlines, is_unseen
 from dataset_utils.lettering.scripts import is_attached, is_separate
 from dataset_utils.lettering.shaping import Glyph, Shaped, shape
 
+MARK_PERIOD = 0.75  # marks are finer than the letters that carry them, and too few to show in the measure
 VIRAMA = 9  # the combining class of the marks that join consonants
 
 
@@ -110,7 +111,9 @@ def font_ink(
         for place, box in piece.boxes.items():
             boxes[place] = np.tile(after[:2], 2) + stretch * (box - np.tile(before[:2], 2))
     backwards = {place for one in shaped if one.run.level % 2 for place in range(one.run.start, one.run.end)}
-    return Ink(pixels, corners(_shared(text, boxes, backwards).clip(0, np.tile(pixels.shape[::-1], 2))))
+    edges = _shared(text, boxes, backwards).clip(0, np.tile(pixels.shape[::-1], 2))
+    has_marks = any(unicodedata.category(character) == "Mn" for character in text)
+    return Ink(pixels, corners(edges), MARK_PERIOD * stroke_period(pixels) if has_marks else None)
 
 
 @lru_cache(4)

@@ -13,9 +13,11 @@ from dataset_utils.lettering.scene import STRAIGHT, Scene
 
 MIN_WIDTH, MAX_WIDTH = 16, 30_000  # OpenCV warps nothing wider than 32,767
 MARGINS = (0.24, 0.56, 1.0)  # of a scene's margins, the most that tight, usual and loose crops leave
+END_MARGIN = 0.1  # detectors leave more at the ends of a longer word
 MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small to read
-CLEAR_PERIOD = 4.5  # pixels from stroke to stroke that leave the painter and the camera something to lose
-TALLEST = 128
+CLEAR_PERIOD = 4.2  # pixels from stroke to stroke that leave the painter and the camera something to lose
+HEIGHTS = (32, 48, 64, 96, 128)  # few, because the painter is quickest on pictures of one size
+TALLEST = HEIGHTS[-1]
 MOST_NEIGHBOUR_INK = 0.2  # of the word's own; more could be taken for the text that the label names
 
 Neighbour = Callable[[], Ink | None]
@@ -102,14 +104,19 @@ def _view(boxes: np.ndarray, rng: np.random.Generator, scene: Scene) -> np.ndarr
     return view @ centring
 
 
-def _margins(rng: np.random.Generator, scene: Scene, ink_height: float) -> np.ndarray:
+def _margins(rng: np.random.Generator, scene: Scene, width: float, height: float) -> np.ndarray:
     """[(before, after), (x, y)]."""
     draw = rng.random()
     most = scene.margins * MARGINS[(draw > 0.35) + (draw > 0.8)]
     margins = CAP_HEIGHT * (max(scene.padding, 0.035) + most * rng.random((2, 2)))
+    margins[:, 0] += min(width, 8 * CAP_HEIGHT) * END_MARGIN * scene.margins * rng.random()
     # A dash or a full stop must not be blown up to fill the picture.
-    margins[:, 1] += max(0.7 * CAP_HEIGHT - ink_height, 0) / 2
+    margins[:, 1] += max(0.7 * CAP_HEIGHT - height, 0) / 2
     return margins
+
+
+def _at_least(height: float) -> int:
+    return next((usual for usual in HEIGHTS if usual >= height), TALLEST)
 
 
 def place(
@@ -133,10 +140,10 @@ def place(
     view = _view(boxes, rng, scene)
     seen = cv2.perspectiveTransform(boxes.astype(np.float64), view)
     low, high = seen.min((0, 1)), seen.max((0, 1))
-    margins = _margins(rng, scene, high[1] - low[1])
+    margins = _margins(rng, scene, *(high - low))
     low, size = low - margins[0], high - low + margins.sum(0)
     if may_grow:
-        height = min(max(height, 8 * math.ceil(CLEAR_PERIOD * size[1] / period / 8)), TALLEST)
+        height = _at_least(max(height, CLEAR_PERIOD * size[1] / period))
     # However small the picture, a whole pixel parts the ink from its edge.
     short = np.maximum(size[1] / height - margins, 0)
     low, size = low - short[0], size + short.sum(0)

@@ -13,6 +13,7 @@ import uharfbuzz as hb
 
 EM_PER_CAP = 1.43
 MOST_SHARING = 12  # a glyph that stands for more letters and digits than this is a placeholder
+MOST_OVERPRINT = 0.2
 LARGEST_GLYPH = 16  # in ems
 UNSEEN_MARKS = ("VARIATION SELECTOR", "GRAPHEME JOINER")
 
@@ -115,6 +116,11 @@ class Outlines:
         if glyph not in self._faults:
             self._faults[glyph] = self._fault(glyph)
         return self._faults[glyph] == "" or (self._faults[glyph] == "empty" and is_unseen(character))
+
+    def overprints(self, first: tuple[int, int, int], second: tuple[int, int, int]) -> bool:
+        """Whether much of one placed glyph's ink is lost under the other's."""
+        inks = [int(self.draw(glyphs, 48).pixels.sum()) for glyphs in ([first], [second], [first, second])]
+        return inks[0] + inks[1] - inks[2] > MOST_OVERPRINT * min(inks[:2])
 
     def has(self, character: str) -> bool:
         return self.shows(self.glyph(character), character)

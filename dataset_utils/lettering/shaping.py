@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import uharfbuzz as hb
@@ -50,8 +51,19 @@ class _Shaper:
         ]
         if not all(font.shows(glyph.number, text[glyph.character]) for glyph in glyphs):
             return None
+        if self._marks_collide(font, glyphs):
+            return None
         cases = {unicodedata.category(letter) for letter in text[run.start : run.end]} & {"Ll", "Lu"}
         return None if cases and face.false_case in cases else Shaped(run, font, glyphs)
+
+    @staticmethod
+    def _marks_collide(font: Outlines, glyphs: list[Glyph]) -> bool:
+        """A font that cannot stack marks prints one over another."""
+        return any(
+            font.overprints((one.number, one.x, one.y), (other.number, other.x, other.y))
+            for one, other in pairwise(glyphs)
+            if not (one.advance or other.advance) and one.character != other.character
+        )
 
     def _first(self, parts: Sequence[Run], faces: Iterable[Face]) -> list[Shaped] | None:
         """In the first file that shows all of `parts`."""
@@ -92,7 +104,7 @@ class _Shaper:
         if unicodedata.category(piece[0]) in {face.false_case for face in faces}:
             kind = "capitals" if piece[0].islower() else "small letters"
             return f"{cannot_draw(piece[0], text)}: the fonts that have it draw only {kind}"
-        return f"no single font has every character of {piece!r} in {text!r}"
+        return f"no single font has every character of {piece!r} in {text!r} and keeps their marks apart"
 
 
 def shape(

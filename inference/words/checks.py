@@ -7,7 +7,7 @@ LEAST_DISTANCE = 14.0  # between the ink's and the ground's mean RGB, in bytes
 LEAST_AGREEMENT = 0.45  # the correlation of the picture with its mask
 LEAST_MARK = 0.35  # of the contrast that the rest of the word would give a mark
 LEAST_PERIOD = 2.2  # pixels from stroke to stroke
-LEAST_DETAIL = 0.4  # of the word's contrast, what must be left between its closest strokes
+LEAST_DETAIL = 0.45  # of the word's contrast, what must be left between its closest strokes
 LOOK_ALIKES = str.maketrans("l1|!0`_,;", "iiiio'-.:", " ")
 
 

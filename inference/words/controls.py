@@ -12,8 +12,8 @@ from inference.words.typesetting import FontSetter, PenSetter, with_plain_spaces
 from inference.words.word import Word
 
 CONTROL_EM = 64
-# Each control is read with these margins, in pixels, and dark on pale as well as pale on dark.
-CONTROL_MARGINS = (6, 16)
+# Each control is read dark on pale and pale on dark, with these margins and thickenings in pixels.
+CONTROLS = ((6, 1), (16, 1), (10, 4), (22, 3))
 
 
 def are_read(words: Sequence[Word]) -> list[bool | None]:
@@ -41,7 +41,8 @@ def can_be_judged(setter: FontSetter | PenSetter, texts: Sequence[str], seeds: S
     ]
     verdicts = []
     for text, ink in zip(texts, inks, strict=True):
-        pale = [cv2.cvtColor(np.pad(ink, margin), cv2.COLOR_GRAY2RGB) for margin in CONTROL_MARGINS]
+        bold = (cv2.dilate(np.pad(ink, margin), np.ones((side, side), np.uint8)) for margin, side in CONTROLS)
+        pale = [cv2.cvtColor(one, cv2.COLOR_GRAY2RGB) for one in bold]
         readings = shipped_reader().read([*pale, *(255 - picture for picture in pale)])
         verdicts.append(all(reads_as(reading, text) for reading in readings))
     return verdicts

@@ -7,10 +7,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from config import InputError
+from config import WORD_HEIGHT, InputError
 from dataset_utils.colours import hex_name
 from dataset_utils.lettering.camera import photograph, random_colour
-from dataset_utils.lettering.geometry import TALLEST, Placed, place, tracking
+from dataset_utils.lettering.geometry import HEIGHTS, TALLEST, Placed, place, tracking
 from dataset_utils.lettering.glyphs import Ink
 from dataset_utils.lettering.layout import Flow
 from dataset_utils.lettering.printing import dotted, faded, photocopied
@@ -18,7 +18,7 @@ from dataset_utils.lettering.scene import Scene, chosen_scene
 from dataset_utils.lettering.scripts import is_separate
 from dataset_utils.lettering.signs import on_a_plate, unevenly_lit, with_relief
 from dataset_utils.sources.texts import random_text
-from inference.words.artist import WordArtist, word_rng
+from inference.words.artist import WordArtist, flat, word_rng
 from inference.words.checks import ink_is_inside
 from inference.words.options import SceneOptions
 from inference.words.styles import WordStyle
@@ -26,10 +26,11 @@ from inference.words.word import Word
 
 SCENE_TRIES = 24
 WILD_TRIES = 4  # after these, each try is calmer
-SCENE_PLAINNESS = 0.7
+CRISP_SHARE = 0.3  # as posters and screens are: in flat colours, which also spares the painter
+SCENE_PLAINNESS, FULL_TEXTURE_PERIOD = 0.7, 10
+# Most words end up small, so they are painted small, which is quicker. Short ones can afford more.
+USUAL_PIXELS, SIZE_SPREAD = 6500, 0.18
 LOWEST = 24
-# Most words end up small, so they are painted small, which is quicker.
-HEIGHTS, HEIGHT_SHARES = (32, 48, 64), (0.55, 0.9, 1.0)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,13 @@ def _lying(ink: Ink) -> Ink:
     """A column of letters, turned anticlockwise into a line."""
     boxes = np.stack([ink.boxes[..., 1], ink.pixels.shape[1] - ink.boxes[..., 0]], -1)
     return replace(ink, pixels=np.ascontiguousarray(np.rot90(ink.pixels)), boxes=boxes)
+
+
+def _texture(placed: Placed, rng: np.random.Generator) -> float:
+    """The painter's share of a picture. Its blur is so many pixels wide, so fine strokes bear less of it."""
+    if rng.random() < CRISP_SHARE:
+        return 0.0
+    return min(placed.period / FULL_TEXTURE_PERIOD, 1) ** 0.5 * (1 - SCENE_PLAINNESS * rng.random())
 
 
 class SceneArtist(WordArtist):
@@ -101,7 +109,10 @@ class SceneArtist(WordArtist):
         rng, height = plan.rng, self._options.height
         ink = dotted(ink, rng) if rng.random() < scene.dots else ink
         ink = _lying(ink) if plan.flow == "stacked" else ink
-        usual = HEIGHTS[np.searchsorted(HEIGHT_SHARES, rng.random()) if scene.blur else -1]
+        fitting = (USUAL_PIXELS * len(ink.pixels) / ink.pixels.shape[1]) ** 0.5 * rng.lognormal(
+            0, SIZE_SPREAD
+        )
+        usual = min(HEIGHTS[:3], key=lambda one: abs(one - fitting)) if scene.blur else WORD_HEIGHT
         neighbour = partial(self.setter.neighbour, plan.text, plan.seed)
         return place(ink, rng, scene, height or usual, neighbour, may_grow=height is None)
 
@@ -142,15 +153,21 @@ class SceneArtist(WordArtist):
             texts, styles, spacings, [one.seed for one in plans], [one.flow for one in plans]
         )
         placed = [self._placed(plan, ink, scene) for plan, ink in zip(plans, inks, strict=True)]
-        plainnesses = [1 - calm * scene.painter * (1 - SCENE_PLAINNESS * rng.random()) for rng in rngs]
-        words: list[Word | None] = []
-        for plan, word, one in zip(
-            plans, self.paint(texts, placed, styles, plainnesses, rngs), placed, strict=True
-        ):
-            word = self._seen(plan, word, one, scene)
-            is_seen = ink_is_inside(one.word) and word.is_visible()
-            words.append((word.turned(plan.quarters) if plan.quarters else word) if is_seen else None)
-        return words
+        plainnesses = [
+            1 - calm * scene.painter * _texture(one, rng) for one, rng in zip(placed, rngs, strict=True)
+        ]
+        painted = self.paint(texts, placed, styles, plainnesses, rngs)
+        return [self._checked(*parts, scene) for parts in zip(plans, painted, placed, strict=True)]
+
+    def _checked(self, plan: _Plan, word: Word, placed: Placed, scene: Scene) -> Word | None:
+        seen = self._seen(plan, word, placed, scene)
+        if not (is_seen := seen.is_visible()):  # a plainer view of this painting is cheaper than a new one
+            plainer = cv2.addWeighted(word.picture, 0.5, flat(placed.scene, plan.style), 0.5, 0)
+            seen = self._seen(plan, word.seen_as(plainer), placed, scene)
+            is_seen = seen.is_visible()
+        if not (is_seen and ink_is_inside(placed.word)):
+            return None
+        return seen.turned(plan.quarters) if plan.quarters else seen
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
         """Dataset pictures, each with its own style and geometry. Hard ones stay; invisible ones do not."""

@@ -17,7 +17,7 @@ from inference.words.word import Word
 # For each try of a chosen word: extra letter spacing, and how far its blur and grain are taken back.
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
 UNREAD_TRY = 3  # handed over where the reader cannot judge
-LENDERS = 6  # typefaces that may stand in for one in which a text is misread
+LENDERS = 12  # typefaces that may stand in for one in which a text is misread
 PROBES = ("Harbour", "quickly", "JUDGE", "2048")  # any working pen writes most of these legibly
 
 
@@ -92,7 +92,7 @@ def draw_words(
     tries.read |= {
         i: tries.unread[i] for i, can in zip(misread, judged, strict=True) if not can and i in tries.unread
     }
-    lenders = {index: tables.nearest_faces(styles[index])[:LENDERS] for index in misread}
+    lenders = {index: tables.stand_ins(styles[index], LENDERS) for index in misread}
     for rank in range(LENDERS):
         lent = {
             i: tables.of_face(faces[rank], styles[i].appearance)

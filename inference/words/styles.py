@@ -141,10 +141,10 @@ class StyleTables:
         weights = np.exp(logits[faces] - logits[faces].max()).cumsum()
         return int(faces[weights.searchsorted(rng.random() * weights[-1])])
 
-    def nearest_faces(self, style: WordStyle) -> np.ndarray:
-        """The dependable typefaces, the most like `style`'s first."""
-        order = np.argsort(-self._directions @ style.typeface)
-        return order[self.dependable[order]]
+    def stand_ins(self, style: WordStyle, count: int) -> np.ndarray:
+        """Dependable typefaces: first those most like `style`'s, and then the plainest."""
+        nearest, plainest = np.argsort(-self._directions @ style.typeface), np.argsort(self._oddity)
+        return np.concatenate([order[self.dependable[order]][: count // 2] for order in (nearest, plainest)])
 
     def glyph_keys(self, text: str, style: WordStyle) -> list[tuple[int, bytes]]:
         """Each character's place and typeface. The nearest typeface lends a glyph that this one lacks."""

@@ -180,3 +180,14 @@ def test_a_line_of_text_has_the_height_asked_for(tmp_path):
     assert len(line) == 40 and line.max() == 255 and 19 <= (line > 127).any(1).sum() <= 21
     with pytest.raises(InputError, match="no font has it"):
         line_of_text("你", font, 40)
+
+
+def test_marks_that_a_font_prints_over_each_other_are_refused_or_lent(tmp_path):
+    def thai(name, rise):
+        marks = {"ี": ("E", (0.5, 0, 0, 0.3, -400, 600)), "่": ("F", (0.5, 0, 0, 0.3, -400, 600 + rise))}
+        return saved(tmp_path / name, {"ท": "n"} | marks)
+
+    with pytest.raises(InputError, match="marks apart"):
+        ink("ที่", thai("A.ttf", 0))
+    stacking = thai("B.ttf", 300)
+    assert same(ink("ที่", tmp_path), ink("ที่", stacking))
