@@ -16,6 +16,7 @@ from dataset_utils.corpus import corpus_split
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded
 from inference.words.artist import WordArtist
+from inference.words.options import WordOptions
 from inference.words.straight import draw_unchecked, draw_words
 
 FIRST_SEED = 50_000
@@ -63,8 +64,12 @@ def main() -> None:
     parser.add_argument("--split", default="test", choices=("validation", "test"))
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--each", type=int, default=40, help="words for each character")
+    parser.add_argument("--characters", default=ASCII, help="default: all of printable ASCII")
+    parser.add_argument(
+        "--fonts", type=Path, help="take the ink from these, to tell the pen's faults from the judge's"
+    )
     arguments = parser.parse_args()
-    rng, artist = np.random.default_rng(0), WordArtist()
+    rng, artist = np.random.default_rng(0), WordArtist(WordOptions(fonts=arguments.fonts))
     words = [
         word for word in corpus_split(arguments.split) if word.isascii() and word.isalpha() and len(word) > 2
     ]
@@ -72,7 +77,9 @@ def main() -> None:
     texts = [
         cases[index % 3](str(word)) for index, word in enumerate(rng.choice(words, arguments.count, False))
     ]
-    probes = [in_context(character, words, rng) for character in ASCII for _ in range(arguments.each)]
+    probes = [
+        in_context(character, words, rng) for character in arguments.characters for _ in range(arguments.each)
+    ]
     seeds = range(FIRST_SEED, FIRST_SEED + len(texts) + len(probes))
     write(arguments.output_dir / "unchecked", texts, draw_unchecked(artist, texts, seeds[: len(texts)]))
     write(arguments.output_dir / "checked", texts, checked(artist, texts, seeds[: len(texts)]))
