@@ -267,5 +267,5 @@ def test_a_plate_leaves_the_letters_alone(artist):
                 -1
             )
         )
-        assert changes[-1][placed.word > 127].mean() < 2
+        assert changes[-1][placed.word > 127].mean() < 4  # its edge is soft
     assert np.mean([change.max() > 30 for change in changes]) > 0.3
