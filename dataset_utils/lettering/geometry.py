@@ -9,6 +9,7 @@ import numpy as np
 
 from config import WORD_HEIGHT
 from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, stroke_period
+from dataset_utils.lettering.layout import NARROWEST_SPACE
 from dataset_utils.lettering.scene import STRAIGHT, Scene
 
 MIN_WIDTH, MAX_WIDTH = 16, 30_000  # OpenCV warps nothing wider than 32,767
@@ -18,6 +19,7 @@ MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small t
 CLEAR_PERIOD = 4.2  # pixels from stroke to stroke that leave the painter and the camera something to lose
 HEIGHTS = (32, 48, 64, 96, 128)  # few, because the painter is quickest on pictures of one size
 TALLEST = HEIGHTS[-1]
+SLIVER = 0.08  # in cap heights: too little of the next word to be taken for a letter
 MOST_NEIGHBOUR_INK = 0.2  # of the word's own; more could be taken for the text that the label names
 
 Neighbour = Callable[[], Ink | None]
@@ -38,28 +40,35 @@ def tracking(text: str, most: float, rng: np.random.Generator) -> float:
     return 0.0 if draw < 0.5 else most * (0.56 * share - 0.16 if draw < 0.9 else 0.4 + 0.6 * share)
 
 
-def _with_neighbours(
-    pixels: np.ndarray, neighbour: Neighbour | None, rng: np.random.Generator, share: float
+def _between_lines(
+    pixels: np.ndarray, other: Ink, sides: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, int]:
-    """[height, width, (word, scene)] and its padding, or the bare word if it gets no neighbours."""
-    if neighbour is None or rng.random() >= share or (other := neighbour()) is None:
-        return pixels, 0
-    above, below, before, after = (rng.random(4) < 0.15) | (np.arange(4) == rng.integers(4))
-    height, pad = len(pixels), 2 * CAP_HEIGHT
+    """[height, width, (word, scene)] and its padding. `sides` says whether `other` is above, and below."""
+    pad = 2 * CAP_HEIGHT
     word = cv2.copyMakeBorder(pixels, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
     scene = word.copy()
-    for rows, has_line in ((scene[:pad][::-1], above), (scene[-pad:], below)):
+    for rows, has_line in zip((scene[:pad][::-1], scene[-pad:]), sides, strict=True):
         if has_line:
             gap, size = int(CAP_HEIGHT * rng.uniform(0.15, 0.55)), min(rng.uniform(0.4, 1.3), 1)
             line = cv2.resize(np.pad(other.pixels, ((0, 1), (0, CAP_HEIGHT // 2))), None, fx=size, fy=size)
             line = line.take(np.arange(scene.shape[1]) + rng.integers(line.shape[1]), 1, mode="wrap")
             rows[gap : gap + len(line)] = (line[::-1] if rows.strides[0] < 0 else line)[: pad - gap]
-    for columns, has_word in ((scene[pad:-pad, :pad][:, ::-1], before), (scene[pad:-pad, -pad:], after)):
-        if has_word:  # only a sliver, which no label would count
-            gap, sliver = int(CAP_HEIGHT * rng.uniform(0.45, 0.6)), CAP_HEIGHT // 5
-            edge = cv2.resize(other.pixels, (max(other.pixels.shape[1], sliver), height))
-            columns[:, gap : gap + sliver] = (edge[:, ::-1] if columns.strides[1] < 0 else edge)[:, :sliver]
     return cv2.merge([word, scene]), pad
+
+
+def _between_words(
+    scene: np.ndarray, boxes: np.ndarray, cap: float, other: Ink, sides: np.ndarray
+) -> np.ndarray:
+    """With the edge of `other` before or after the word, where a margin has room for a space and that."""
+    scene, sliver = scene.copy(), max(int(SLIVER * cap), 1)
+    first, last = boxes[np.argsort(boxes[..., 0].mean(1))[[0, -1]]]
+    rooms = boxes[..., 0].min(), scene.shape[1] - boxes[..., 0].max()
+    for box, room, has_word, step in zip((first, last), rooms, sides, (1, -1), strict=True):
+        top, bottom = int(box[:, 1].min()), int(box[:, 1].max())
+        if has_word and room > NARROWEST_SPACE * cap + sliver and bottom > top + cap / 2:
+            edge = other.pixels[:, ::step][:, -int(SLIVER * CAP_HEIGHT) :]
+            scene[top:bottom, ::step][:, :sliver] = cv2.resize(edge, (sliver, bottom - top))
+    return scene
 
 
 def _bend(sheet: np.ndarray, boxes: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +141,9 @@ def place(
     if (squeeze := MAX_WIDTH / pixels.shape[1]) < 1:
         pixels = cv2.resize(pixels, (MAX_WIDTH, len(pixels)), interpolation=cv2.INTER_AREA)
         boxes, period = boxes * np.array([squeeze, 1], np.float32), period * squeeze
-    sheet, pad = _with_neighbours(pixels, neighbour, rng, scene.neighbours)
+    other = neighbour() if neighbour and rng.random() < scene.neighbours else None
+    lines, ends = ((rng.random(4) < 0.15) | (np.arange(4) == rng.integers(4))).reshape(2, 2)
+    sheet, pad = _between_lines(pixels, other, lines, rng) if other and lines.any() else (pixels, 0)
     boxes, length = boxes + pad, pixels.shape[1]
     if 2.5 * CAP_HEIGHT < length < 12 * CAP_HEIGHT and rng.random() < scene.curve:
         arc = rng.uniform(0.25, 1) * min(1.8, 8 * CAP_HEIGHT / length) * rng.choice([1, -1], p=[0.7, 0.3])
@@ -154,7 +165,9 @@ def place(
     crop[:2, 2] = -finer * scale * low - 0.5
     large = cv2.warpPerspective(sheet, crop @ view, (finer * width, finer * height))
     planes = cv2.split(cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA))
-    word, shown = planes[0], planes[-1]
-    if shown is not word and cv2.mean(shown)[0] > (1 + MOST_NEIGHBOUR_INK) * cv2.mean(word)[0]:
+    word, shown, boxes = planes[0], planes[-1], ((seen - low) * scale).astype(np.float32)
+    if other and ends.any():
+        shown = _between_words(shown, boxes, CAP_HEIGHT * float(scale[0]), other, ends)
+    if other and cv2.mean(shown)[0] > (1 + MOST_NEIGHBOUR_INK) * cv2.mean(word)[0]:
         shown = word
-    return Placed(word, shown, ((seen - low) * scale).astype(np.float32), period * float(scale.min()))
+    return Placed(word, shown, boxes, period * float(scale.min()))

@@ -11,7 +11,8 @@ import pytest
 from config import InputError
 from dataset_utils.files.pictures import LUMA
 from dataset_utils.lettering.camera import photograph
-from dataset_utils.lettering.glyphs import CAP_HEIGHT, stroke_period
+from dataset_utils.lettering.geometry import place
+from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners, stroke_period
 from dataset_utils.lettering.scene import SCENES, Scene
 from inference.words import scenes
 from inference.words.checks import ink_stands_out, reads_as
@@ -154,6 +155,14 @@ def test_neighbours_are_other_text(tmp_path):
     font = saved(tmp_path / "A.ttf", dict.fromkeys("ФХЦЧШЩЪ", "-") | {"Ч": "H"})
     setter = SceneArtist(SceneOptions(fonts=font)).setter
     assert all(len(setter.neighbour("ЧЧ", seed).pixels) < CAP_HEIGHT / 4 for seed in range(10))
+
+
+def test_a_neighbour_at_the_end_is_only_a_sliver_on_the_frame():
+    block, loose = np.full((CAP_HEIGHT, 200), 255, np.uint8), Scene(neighbours=1, padding=1, margins=0)
+    ink = Ink(block, corners(np.array([[0, 0, 200, CAP_HEIGHT]])))
+    placed = [place(ink, np.random.default_rng(seed), loose, 96, lambda: ink) for seed in range(20)]
+    columns = {int(x) for one in placed for x in np.flatnonzero(one.scene[48] > one.word[48])}
+    assert columns == {0, 1, 162, 163}
 
 
 def stripes(period):
