@@ -1,5 +1,6 @@
 """The Codes tab's fields, and the request that they make."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -64,15 +65,17 @@ class CodeForm(Form):
             raise InputError("--messages is empty: type what the code should say")
         if self.kind == "vcard" and not self.vcard.get("name", "").strip():
             raise InputError("a contact card needs a --vcard.name")
-        values = self.fields_of(CodeRequest) | {
-            "messages": [as_meant(self.messages)] if self.kind == "text" else [],
-            "vcard": [f"{key}={text}" for key, text in self.vcard.items()],
-            "colors": [self.colors] if self.colors else [],
-        }
-        if self.kept:
-            style = np.array(self.kept.style, np.float32) if self.kept.style else None
-            values |= {"seed": self.kept.seed, "style": style, "look": None, "style_image": None}
-        return CodeRequest(**values, model=model)
+        request = self.filling(
+            CodeRequest,
+            messages=[as_meant(self.messages)] if self.kind == "text" else [],
+            vcard=[f"{key}={text}" for key, text in self.vcard.items()],
+            colors=[self.colors] if self.colors else [],
+            model=model,
+        )
+        if not self.kept:
+            return request
+        style = np.array(self.kept.style, np.float32) if self.kept.style else None
+        return replace(request, seed=self.kept.seed, style=style, look=None, style_image=None)
 
 
 def as_meant(typed: str) -> str:

@@ -1,5 +1,6 @@
 """The Codes tab's jobs. None keeps anything: each is told all that makes its codes."""
 
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -197,7 +198,12 @@ class CodeDesk:
         """A recipe, as what to put in the page's fields."""
         asked = CodeRequest(recipe=RecipeForm.read(values, self._shelf).recipe, model=self._model)
         with self._shelf.scratch() as scratch:
-            request = following_recipe(asked, Path(scratch))
+            try:
+                request = following_recipe(asked, Path(scratch))
+            except InputError as error:  # the page has no field for a model
+                raise InputError(
+                    re.sub(r": [a-z ]+--model$", ": start the studio with that one", str(error))
+                ) from None
             filled = {one.name: getattr(request, one.name) for one in fields(Settings)} | {
                 "colors": " ".join(request.colors),
                 "focus": " ".join(map(str, request.focus or ())),

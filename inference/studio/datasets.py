@@ -9,7 +9,7 @@ import sys
 from dataclasses import asdict, fields, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -25,6 +25,7 @@ from inference.words.options import SceneOptions
 from inference.words.scenes import SceneArtist
 
 SHOWN = 36
+DROPPED_IN = {"like": "crops", "style_image": "crops", "fonts": "fonts", "words_file": "words_file"}
 ABOUT = {
     "scenes": {name: asdict(scene) for name, scene in SCENES.items()},
     "knobs": {knob.name: knob.metadata["most"] for knob in fields(Scene)},
@@ -57,24 +58,20 @@ class DatasetForm(Form):
 
     def request(self, model: Path | None) -> DatasetRequest:
         preset = asdict(chosen_scene(self.scene, {}))
-        values = self.fields_of(DatasetRequest) | {
-            "set": tuple(f"{key}={value:g}" for key, value in self.set.items() if value != preset.get(key)),
-            "output_dir": _typed_path(self.output_dir),
-        }
-        if self.use != "compare":
-            values[self.use] = self.crops
-        return DatasetRequest(**values, model=model)
+        return self.filling(
+            DatasetRequest,
+            set=tuple(f"{key}={value:g}" for key, value in self.set.items() if value != preset.get(key)),
+            like=self.crops if self.use == "like" else None,
+            style_image=self.crops if self.use == "style_image" else None,
+            output_dir=_typed_path(self.output_dir),
+            model=model,
+        )
 
     def command(self, request: DatasetRequest) -> str:
         """With the user's own paths in place of the studio's copies."""
-        own = {
+        own: dict[str, Any] = {
             name: _typed_path(self.places.get(field) or path.name)
-            for name, field in (
-                ("like", "crops"),
-                ("style_image", "crops"),
-                ("fonts",) * 2,
-                ("words_file",) * 2,
-            )
+            for name, field in DROPPED_IN.items()
             if (path := getattr(request, name))
         }
         return command_line(replace(request, **own))
@@ -104,8 +101,8 @@ _remembered_artist = lru_cache(3)(scene_artist)
 
 def _artist(request: DatasetRequest) -> Artist:
     """Reading fonts and learning from crops are slow, and moving a slider must not repeat them."""
-    options = {one.name: getattr(request, one.name) for one in fields(SceneOptions)}
-    artist = _remembered_artist(SceneOptions(**options | {"seed": None, "scene": "street", "set": ()}))
+    options = SceneOptions(**{one.name: getattr(request, one.name) for one in fields(SceneOptions)})
+    artist = _remembered_artist(replace(options, seed=None, scene=SceneOptions.scene, set=()))
     if isinstance(artist, SceneArtist):
         artist = copy.copy(artist)
         artist.scene = chosen_scene(request.scene, request.set)

@@ -3,13 +3,14 @@
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 
 from config import InputError
 from inference.studio.shelf import File, Shelf
 
+Request = TypeVar("Request")
 Event = dict[str, Any]  # one line of a job's answer
 Events = Iterator[Event]
 
@@ -41,10 +42,12 @@ class Form(BaseModel):
             cause = "is needed" if fault["type"] == "missing" else fault["msg"].removeprefix("Input ")
             raise InputError(f"--{name} {cause.split(', unable')[0]}") from None
 
-    def fields_of(self, request: type) -> dict[str, Any]:
-        """The values that the dataclass `request` has fields for."""
+    def filling(self, request: type[Request], **others: Any) -> Request:
+        """That dataclass, with the form's values of the same names, and `others` over them."""
         names = request.__dataclass_fields__  # type: ignore[attr-defined]
-        return {name: value for name, value in self if name in names}
+        values: dict[str, Any] = {name: value for name, value in self if name in names}
+        values.update(others)
+        return request(**values)
 
 
 def zipped(folder: Path, name: str, shelf: Shelf) -> File:

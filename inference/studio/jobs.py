@@ -12,7 +12,7 @@ from contextlib import suppress
 from config import NOTICES, InputError
 from inference.studio.forms import Event, Events
 
-AT_ONCE = 6
+AT_ONCE = 4  # of each kind, so that a slow kind holds up no other
 LOOK_EVERY = 0.2  # seconds between looks at whether the page still listens
 COMMANDS_ONLY = ("Seed: ", "Wrote ")  # notices about a folder that the page's user never sees
 
@@ -21,7 +21,7 @@ class Jobs:
     def __init__(self, for_the_page: Callable[[str], str]) -> None:
         """`for_the_page` rewords every notice and error."""
         self._reworded, self._own = for_the_page, threading.local()
-        self._turns = threading.Semaphore(AT_ONCE)
+        self._turns: dict[str, threading.Semaphore] = {}
         self._running: dict[threading.Thread, threading.Event] = {}
         NOTICES.setLevel(logging.INFO)
         NOTICES.addFilter(self._divert)
@@ -33,7 +33,7 @@ class Jobs:
         return not send
 
     def start(
-        self, job: Callable[[], Events], send: Callable[[Event], None] = lambda event: None
+        self, kind: str, job: Callable[[], Events], send: Callable[[Event], None] = lambda event: None
     ) -> threading.Event:
         """The last event is `done` or `error`. Setting the returned flag stops the job at its next event."""
         stopped = threading.Event()
@@ -41,7 +41,7 @@ class Jobs:
         def work() -> None:
             self._own.send = send
             try:
-                with self._turns:
+                with self._turns.setdefault(kind, threading.Semaphore(AT_ONCE)):
                     for event in () if stopped.is_set() else job():
                         if stopped.is_set():
                             return
@@ -63,7 +63,7 @@ class Jobs:
         return stopped
 
     async def lines(
-        self, job: Callable[[], Events], has_left: Callable[[], Awaitable[bool]]
+        self, kind: str, job: Callable[[], Events], has_left: Callable[[], Awaitable[bool]]
     ) -> AsyncIterator[str]:
         """The job's events as lines of JSON, for as long as the page listens."""
         loop, events = asyncio.get_running_loop(), asyncio.Queue[Event]()
@@ -71,7 +71,7 @@ class Jobs:
         def send(event: Event) -> None:
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-        stopped, event = self.start(job, send), {}
+        stopped, event = self.start(kind, job, send), {}
         try:
             while not ("done" in event or "error" in event or await has_left()):
                 with suppress(TimeoutError):

@@ -6,6 +6,7 @@ import tempfile
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
@@ -46,7 +47,7 @@ def serve(codes_model: Path | None, words_model: Path | None, port: int | None, 
         jobs = Jobs(shelf.without_paths)
         codes, words = CodeDesk(open_painter(codes_model), codes_model, shelf), WordDesk(words_model, shelf)
         sheet = partial(datasets.draw_sheet, model=words_model, shelf=shelf)
-        work = {
+        work: dict[str, Callable[[object], Events]] = {
             "candidates": codes.candidates,
             "export": codes.export,
             "batch": codes.whole_batch,
@@ -69,7 +70,7 @@ def serve(codes_model: Path | None, words_model: Path | None, port: int | None, 
         serving = threading.Thread(target=server.run, args=([listener],), daemon=True)
         serving.start()
         try:
-            jobs.start(warm)
+            jobs.start("warming", warm)
             address = f"http://{web.HOST}:{listener.getsockname()[1]}"
             print(f"The studio is at {address} (Ctrl-C stops it)", flush=True)
             if browser:

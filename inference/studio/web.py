@@ -99,14 +99,16 @@ def application(
             return Response(status_code=204)
         return Response(shelf.recall(request.path_params["page"]), media_type="application/json")
 
-    def answer(request: Request, job: Callable[[], Events]) -> Response:
-        return StreamingResponse(jobs.lines(job, request.is_disconnected), media_type="application/x-ndjson")
+    def answer(request: Request, kind: str, job: Callable[[], Events]) -> Response:
+        return StreamingResponse(
+            jobs.lines(kind, job, request.is_disconnected), media_type="application/x-ndjson"
+        )
 
     async def run(request: Request) -> Response:
-        if not (job := work.get(request.path_params["name"])):
+        if not (job := work.get(name := request.path_params["name"])):
             raise HTTPException(404)
         try:
-            return answer(request, partial(job, json.loads(await _form(request))))
+            return answer(request, name, partial(job, json.loads(await _form(request))))
         except (ValueError, RecursionError):
             raise HTTPException(400, "that is not JSON") from None
 
@@ -124,7 +126,7 @@ def application(
                 parcel.seek(0)
                 yield {"upload": receive(request.path_params["kind"], parcel, shelf)}
 
-        return answer(request, job)
+        return answer(request, "upload", job)
 
     routes = [
         Route("/", index),

@@ -44,9 +44,7 @@ class WordDesk:
         if len(form.words_to_generate) > MOST_LINES:
             raise InputError(f"the studio draws at most {MOST_LINES} lines: for more, see the Datasets tab")
         styles = 1 if form.style_image else STYLES
-        words = ChosenWords(
-            WordsRequest(**form.fields_of(WordsRequest), model=self._model, num_inferences=styles)
-        )
+        words = ChosenWords(form.filling(WordsRequest, model=self._model, num_inferences=styles))
         with self._shelf.scratch() as scratch, OutputFolder(Path(scratch)) as folder:
             paths = words.export(folder)
             archive = zipped(folder.path, f"words_{words.seed}.zip", self._shelf)
@@ -59,9 +57,11 @@ class WordDesk:
     def edit(self, values: object) -> Events:
         form = EditForm.read(values, self._shelf)
         box = [form.box[side] for side in ("x", "y", "width", "height") if side in form.box] or None
-        seed = seed_or_fresh(form.seed)
+        text, seed = form.text.strip(), seed_or_fresh(form.seed)
         with self._shelf.scratch() as scratch:
-            given = form.fields_of(EditRequest) | {"box": box, "seed": seed, "text": form.text.strip()}
-            write_edit(EditRequest(**given, model=self._model, output_dir=Path(scratch)))
-            [path] = Path(scratch).glob("*.png")
-            yield {"edit": {"file": self._shelf.put(path.name, path), "text": given["text"], "seed": seed}}
+            folder = Path(scratch)
+            write_edit(
+                form.filling(EditRequest, text=text, box=box, seed=seed, model=self._model, output_dir=folder)
+            )
+            [path] = folder.glob("*.png")
+            yield {"edit": {"file": self._shelf.put(path.name, path), "text": text, "seed": seed}}
