@@ -69,7 +69,8 @@ class Jobs:
         loop, events = asyncio.get_running_loop(), asyncio.Queue[Event]()
 
         def send(event: Event) -> None:
-            loop.call_soon_threadsafe(events.put_nowait, event)
+            with suppress(RuntimeError):  # the server has stopped
+                loop.call_soon_threadsafe(events.put_nowait, event)
 
         stopped, event = self.start(kind, job, send), {}
         try:

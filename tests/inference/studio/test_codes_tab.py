@@ -8,7 +8,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from dataset_utils.files.latents import read_latents
 from inference.codes import CodeRequest, make_codes
+from inference.codes.batch import open_painter
 from tests.inference.codes.test_pictures import emblem, scene
 from tests.inference.studio.visitor import pdf_pictures, pixels, scanned
 
@@ -153,6 +155,25 @@ def test_a_click_names_the_subject_and_the_recipe_repeats_the_file(visitor, tmp_
     assert json.loads(recipe.read_text())["settings"]["focus"] == pytest.approx([0.7, 0.5], abs=0.01)
     [again] = make_codes(CodeRequest([f"{TABLE}1"], recipe=recipe))
     assert again.checked.content == content
+
+
+def test_more_like_this_keeps_a_style_taken_from_a_picture_and_varies_it(visitor, tmp_path):
+    scene().save(tmp_path / "ball.png")
+    visitor.field("Your own").check()
+    visitor.choose("Style picture", tmp_path / "ball.png")
+    visitor.field("Width in mm").fill("30")
+    visitor.make_codes("styled")
+    content = visitor.download()
+    (style := tmp_path / "style.txt").write_bytes(visitor.download("#download-style"))
+    assert read_latents(style, "qr") == pytest.approx(
+        open_painter(None).style_of(np.asarray(scene())), abs=0.05
+    )
+    second = visitor.sees("#candidates img >> nth=1")
+    visitor.press("More like this")
+    visitor.wait_for_codes()
+    assert visitor.download() == content
+    other = visitor.sees("#candidates img >> nth=1")
+    assert scanned(other) == "styled" and not np.array_equal(other, second)
 
 
 def test_a_recipe_fills_the_fields_and_gives_the_same_file(visitor, tmp_path):
