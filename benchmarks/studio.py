@@ -82,7 +82,7 @@ def measure(page: Page, picture: Path, sign: Path, repeats: int) -> None:
     )
     page.get_by_label("Replace a word").check()
     upload(page, "#edit-desk [name=picture]", sign)
-    page.get_by_label("New text").fill("Florist")
+    page.get_by_label("New text", exact=True).fill("Florist")
     report(
         page, repeats, "An edit", "#edit-desk .go button", {"the photograph": ("#edit-desk .whole img", 1)}
     )
