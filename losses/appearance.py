@@ -46,6 +46,11 @@ def outline_loss(pictures: Tensor, subjects: Tensor) -> Tensor:
     return 1 - sum(ops.mean(correlation(own, subject)) for own, subject in pairs) / len(pairs)
 
 
+def hue_loss(pictures: Tensor, subjects: Tensor) -> Tensor:
+    """The distance from the subject's colours, place by place, whatever the lightness."""
+    return ops.mean(ops.square(ops.matmul(average_pool(pictures - subjects, 8), COLOUR_AXES[:, 3:])))
+
+
 def colour_loss(pictures: Tensor, references: Tensor) -> Tensor:
     """The distance between colour quantiles."""
 

@@ -21,6 +21,7 @@ WIDE_MARGIN = 0.06  # ...the mean of an eighth of the frame, at its centre (zbar
 PAPER_LUMA = 1.1  # over white, as blur also carries it into the outer modules
 WHOLE_MARGIN = 0.05  # ...the middle tone, over the whole module (OpenCV, blur)
 REPAIR_ROUNDS = 3
+CORE_SHARE, SUBJECT_FIRMNESS, TEXTURE_WEIGHT = 0.6, 1.15, 0.4  # for a painted subject
 PLAIN_FROM = 1.5  # the firmness past which wider margins would only smear, so the plain code is mixed in
 # Decoders sample one pixel a module, so in a sharp picture a fine line across the centre flips it.
 CORE_RADIUS = 0.24  # modules: pixels of the wrong tone are moved within about this distance of the centre
@@ -56,14 +57,15 @@ def finish(
 
 def toned_to_scan(luma: np.ndarray, blueprint: Blueprint, firmness: float, free: np.ndarray) -> np.ndarray:
     """A repair for modules that follow a subject, and so form patches too large for the quick one."""
-    small, raster = (
-        tones.rescaled(luma, MODULE_PX * len(blueprint.signs)),
-        blueprint.signs * blueprint.emphasis,
-    )
-    change = toning(
-        small, firmness * raster * ~blueprint.solid, tones.rescaled(free, len(small)), np.ones_like(small), 60
-    )
-    return luma + free * tones.rescaled(change, len(luma))
+    luma = luma + free * _core_change(luma, blueprint, CORE_SHARE * firmness)
+    pixels = MODULE_PX * len(blueprint.signs)
+    small = tones.rescaled(luma, pixels)
+    on_paper = np.maximum(small, tones.blocky(blueprint.quiet, pixels))
+    raster = SUBJECT_FIRMNESS * firmness * blueprint.signs * blueprint.emphasis * ~blueprint.solid
+    change = toning(on_paper, raster, tones.rescaled(free, pixels), np.full_like(small, TEXTURE_WEIGHT), 60)
+    # As a share of the room that is left, or strong texture would clip and lose most of the change.
+    push = tones.rescaled(change / (np.where(change > 0, 1 - small, small) + 0.01), len(luma)).clip(-1, 1)
+    return luma + free * push * np.where(push > 0, 1 - luma, luma)
 
 
 def weakness(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 MODULE_PX = 6
 # Deviations of Gaussians, in modules.
-SAMPLERS = (0.2, 0.32)  # what a sharp and a blurred capture see of a module's centre
+SAMPLERS = (0.2, 0.34)  # what a sharp and a blurred capture see of a module's centre
 MEAN_WINDOWS = (2.4, 4.2)  # zbar compares a pixel with the mean of about an eighth of the frame
 EDGE_WINDOWS = (1.2, 2.6)  # ZXing takes the middle of the range of nearby blocks, but not of flat ones
 FLAT_RANGE = 0.1

@@ -29,7 +29,7 @@ FIRMNESS_LADDER = ((1.0, 1.25), (1.25, 1.5), (1.5, 2.0), (2.0, 3.0))
 REPAINT_GAIN = 4.0  # strength added to a module for each unit of luma that it lacks
 # For each try with a picture: the firmness, and the share of the usual error correction that may be spent.
 PICTURE_LADDER = ((1.0, 1), (1.1, 1), (1.1, 0.7), (1.25, 0.4), (1.5, 0), (1.9, 0), (2.4, 0), (3.2, 0))
-SUBJECT_STRENGTH = 0.65  # of the painter's usual, where the subject is
+SUBJECT_STRENGTH = 0.6  # of the painter's usual, where the subject is
 
 
 @dataclass(frozen=True, eq=False)

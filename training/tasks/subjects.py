@@ -11,7 +11,7 @@ from config import InputError
 from dataset_utils.batches.codes import CodeBatches
 from dataset_utils.batches.subjects import SubjectBatches
 from dataset_utils.files.sheets import contact_sheet
-from losses.appearance import feature_loss, outline_loss
+from losses.appearance import feature_loss, hue_loss, outline_loss
 from losses.scan import scan_loss
 from models.compiled import compiled, in_chunks
 from models.generators import QrModel
@@ -20,6 +20,8 @@ from models.model_files import Card
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 from training.tasks.balancing import Term
 from training.tasks.critic import Critic, painter_pace
+
+HUE_SHARE = 1.8  # the pull towards the subject's colours, beside that towards the style's
 
 
 class SubjectTask(Task):
@@ -58,6 +60,7 @@ class SubjectTask(Task):
         content = view(subjects)[-2:]  # deep features hold shapes, and leave colour and brushwork free
         others: list[Term] = [
             ("subject", self.settings.subject_weight, lambda x: feature_loss(view(x)[-2:], content)),
+            ("hue", HUE_SHARE * self.settings.colour_weight, lambda x: hue_loss(x, subjects)),
             ("scan", self.settings.scan_weight, lambda x: scan_loss(x, rasters)),
         ]
 
