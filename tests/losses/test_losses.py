@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from keras import ops
 
 from aster_ocr.likelihood import cross_entropy
 from config import PRESETS
@@ -8,8 +9,12 @@ from dataset_utils.batches.tokens import likelier_text, to_tokens
 from losses.adversarial import path_lengths, r1_penalty
 from losses.appearance import colour_loss, ink_loss
 from losses.ocr import all_correct
+from losses.perceptual import Lpips
 from losses.scan import scan_loss, visibility
+from models.gradients import gradient_at, gradients
+from models.layers import Dense
 from models.randomness import Randomness
+from tests import hub
 
 rng = np.random.default_rng(0)
 READER = PRESETS["tiny"]["ocr"].model
@@ -63,3 +68,21 @@ def test_the_likelier_direction_wins():
     forwards, backwards = one_hot[to_tokens(["cat"], READER)[0, 0]], one_hot[to_tokens(["car"], READER)[0, 1]]
     assert likelier_text(np.stack([9 * forwards, 5 * backwards]), READER.alphabet) == "cat"
     assert likelier_text(np.stack([5 * forwards, 9 * backwards]), READER.alphabet) == "car"
+
+
+def test_a_weight_that_the_loss_ignores_is_an_error():
+    used, ignored = Dense(2, 2), Dense(2, 2)
+    with pytest.raises(ValueError, match="does not depend on"):
+        gradients(lambda: (ops.sum(used(np.ones((1, 2), np.float32))), None), [used, ignored])
+
+
+def test_lpips_grows_with_the_difference_and_has_a_gradient(monkeypatch):
+    monkeypatch.setattr("losses.perceptual.fetch_weights", hub.vgg16)
+    lpips, (picture, noise) = (
+        Lpips(),
+        np.random.default_rng(0).uniform(-0.5, 0.5, (2, 1, 32, 32, 3)).astype(np.float32),
+    )
+    same, near, far = (float(lpips(picture + share * noise, picture)) for share in (0, 0.2, 1))
+    assert same == pytest.approx(0, abs=1e-6) and 0 < near < far
+    _, slope = gradient_at(lambda x: lpips(x, picture), ops.array(picture + noise))
+    assert np.sum(slope * noise) > 0
