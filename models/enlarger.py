@@ -7,6 +7,7 @@ from models.layers import Conv, Network, Tensor, average_pool, upsample
 
 FACTOR = 4
 NOISE_CHANNELS = 4
+BUSY = 0.05  # the activity from which most of the detail is let through
 
 
 class EnlargerNet(Network):
@@ -24,8 +25,15 @@ class EnlargerNet(Network):
         for first, second in zip(self.convs[::2], self.convs[1::2], strict=True):
             x = x + 0.5 * second(first(x))
         detail = 0.25 * ops.depth_to_space(ops.cast(self.to_detail(x), "float32"), FACTOR)
-        large = _smoothly_larger(pictures) + detail
+        # Only where something varies: in a flat area, the network's phases would show as a fine grid.
+        large = _smoothly_larger(pictures) + detail * _smoothly_larger(ops.tanh(activity(pictures) / BUSY))
         return large + _smoothly_larger(pictures - average_pool(large, FACTOR))
+
+
+def activity(pictures: Tensor) -> Tensor:
+    """[batch, height, width, 1]: how much pixels differ from their neighbours around each place."""
+    detail = ops.mean(ops.abs(pictures - ops.average_pool(pictures, 3, 1, "same")), -1, keepdims=True)
+    return ops.average_pool(detail, 3, 1, "same")
 
 
 def _smoothly_larger(pictures: Tensor) -> Tensor:

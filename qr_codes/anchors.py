@@ -11,7 +11,7 @@ from qr_codes.colors import Palette
 # The luma that texture may span. ZXing takes a local range over 24/255 for an edge, and one speck inside a
 # finder hides it; chroma is free, because decoders do not see it.
 DARK_BAND, LIGHT_BAND = 0.1, 0.12
-QUIET_FLOOR = 0.74
+QUIET_FLOOR = 0.8
 DARK_LUMAS, LIGHT_LUMAS = (0.09, 0.17), (0.88, 0.94)
 EDGE_SOFTNESS = 0.04  # modules: the blur of outlines
 OWN_HUE = 0.35  # the share of a solid pixel's chroma that is its own, and not its surroundings'
@@ -57,7 +57,7 @@ def with_solids(
         (cv2.distanceTransform(blueprint.quiet.astype(np.uint8), cv2.DIST_L2, 3) - 1).clip(0, 1), pixels
     )
     light_luma = light + LIGHT_BAND * grain
-    light_luma += away.clip(0, 1) * (np.maximum(luma, QUIET_FLOOR + 0.3 * (1 - luma) ** 2) - light_luma)
+    light_luma += away.clip(0, 1) * (np.maximum(luma, QUIET_FLOOR) - light_luma)
     dark_luma = dark + DARK_BAND * grain * (0.6 if palette else 1)
     toned = luma + solid * (dark_luma + is_light * (light_luma - dark_luma) - luma)
     own_light, own_dark = (

@@ -45,7 +45,7 @@ class DetailBatches:
         squares = [self._square(rng) for _ in range(size)]
         small = (SIDE // self._factor,) * 2
         # Paintings are softer than reduced photographs.
-        softened = (cv2.GaussianBlur(square, (0, 0), rng.uniform(0.3, 1.5)) for square in squares)
+        softened = (cv2.GaussianBlur(square, (0, 0), 0.2 + 1.2 * rng.random() ** 2) for square in squares)
         return {
             "large": np.stack(squares),
             "small": np.stack(

@@ -9,14 +9,15 @@ from dataset_utils.batches.details import SIDE, DetailBatches
 from dataset_utils.files.sheets import contact_sheet
 from losses.adversarial import hinge_generator_loss
 from losses.appearance import feature_loss, statistics_loss
-from models.enlarger import FACTOR, NOISE_CHANNELS, EnlargerNet
+from models.enlarger import FACTOR, NOISE_CHANNELS, EnlargerNet, activity
 from models.layers import Tensor, to_bytes, to_signed
 from models.model_files import Card
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 from training.tasks.critic import Critic, painter_pace
 
 EDGE = 16  # pixels left out on each side, where padding shows
-ADVERSARIAL_WEIGHT = 0.04
+ADVERSARIAL_WEIGHT = 0.015
+FLAT, FLATNESS_WEIGHT = 0.01, 8.0  # errors count for more where the real picture's activity is this low
 
 
 class EnlargerTask(Task):
@@ -65,11 +66,13 @@ class EnlargerTask(Task):
             seen, references = view(fake), view(real)
             scalars = {
                 "content": feature_loss(seen, references),
+                "flatness": ops.mean(ops.abs(fake - real) * FLAT / (activity(real) + FLAT)),
                 "statistics": statistics_loss(seen, references),
                 "adversarial": hinge_generator_loss(self.critic.discriminator(seen, condition)),
             }
             value = (
                 scalars["content"]
+                + FLATNESS_WEIGHT * scalars["flatness"]
                 + self.settings.statistics_weight * scalars["statistics"]
                 + ADVERSARIAL_WEIGHT * scalars["adversarial"]
             )
