@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import secrets
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -40,17 +42,26 @@ class Journal:
                 )
         for message in batch.messages:
             digest.update(repr((message.text, message.name, message.caption)).encode())
-        self._folder, self._file = folder, f".unfinished-{digest.hexdigest()[:12]}.jsonl"
-        self._names = {key: value for line in _lines(folder.path / self._file) for key, value in line.items()}
+        # The digest stays inside the private file: in a name, it would let others test guessed passwords.
+        self._folder, self._file, self._names = (
+            folder,
+            f".unfinished-{secrets.token_hex(6)}.jsonl",
+            dict[str, Any](),
+        )
+        for earlier in sorted(folder.path.glob(".unfinished-*.jsonl")):
+            with suppress(PermissionError):  # another user's
+                names = {key: value for line in _lines(earlier) for key, value in line.items()}
+                if names.get("request") == digest.hexdigest():
+                    self._file, self._names = earlier.name, names
         self.seed: int = self._names.get("seed", batch.first_seed)
         self._listed = (
             {line.get("file"): line for line in _lines(folder.path / MANIFEST)} if self._names else {}
         )
         if not self._names:
-            self._note("seed", self.seed)
+            self._note({"request": digest.hexdigest(), "seed": self.seed})
 
-    def _note(self, key: str, value: object) -> None:
-        self._folder.append_line(self._file, json.dumps({key: value}), private=True)
+    def _note(self, entries: dict[str, object]) -> None:
+        self._folder.append_line(self._file, json.dumps(entries), private=True)
 
     def done(self, job: int, message: str, seed: int) -> str | None:
         """The code's file, if an earlier run finished it."""
@@ -66,7 +77,7 @@ class Journal:
         name = self._names.get(key)
         if not (name and (path := self._folder.path / name).is_file() and path.read_bytes() == content):
             name = self._folder.claim(stem, suffix)
-            self._note(key, name)
+            self._note({key: name})
             self._folder.write(name, content, private)
         return name
 
