@@ -63,9 +63,7 @@ def toned_to_scan(luma: np.ndarray, blueprint: Blueprint, firmness: float, free:
     on_paper = np.maximum(small, tones.blocky(blueprint.quiet, pixels))
     raster = SUBJECT_FIRMNESS * firmness * blueprint.signs * blueprint.emphasis * ~blueprint.solid
     change = toning(on_paper, raster, tones.rescaled(free, pixels), np.full_like(small, TEXTURE_WEIGHT), 60)
-    # As a share of the room that is left, or strong texture would clip and lose most of the change.
-    push = tones.rescaled(change / (np.where(change > 0, 1 - small, small) + 0.01), len(luma)).clip(-1, 1)
-    return luma + free * push * np.where(push > 0, 1 - luma, luma)
+    return tones.pushed(luma, free * tones.rescaled(tones.as_push(change, small), len(luma)))
 
 
 def weakness(artwork: np.ndarray, blueprint: Blueprint, firmness: float = 1.0) -> np.ndarray:
@@ -82,7 +80,7 @@ def _repaired(luma: np.ndarray, blueprint: Blueprint, firmness: float, free: np.
         push = blueprint.signs * _shortfalls(luma, blueprint, firmness)
         if np.abs(push).max() < 0.01:
             break
-        luma = _pushed(luma, free * tones.rescaled(push, len(luma)))
+        luma = tones.pushed(luma, (2.2 * free * tones.rescaled(push, len(luma))).clip(-0.9, 0.9))
     return luma
 
 
@@ -131,9 +129,3 @@ def _shortfalls(luma: np.ndarray, blueprint: Blueprint, firmness: float) -> np.n
         WHOLE_MARGIN * scale**2 - signs * (wholes - middle),
     ]
     return (np.max(lacks, 0).clip(0, 0.5) * (~blueprint.solid & (blueprint.emphasis > 0))).astype(np.float32)
-
-
-def _pushed(luma: np.ndarray, push: np.ndarray) -> np.ndarray:
-    """Dodge and burn: pixels of the wrong tone move most, so the change follows the picture's shapes."""
-    room = np.where(push > 0, 1 - luma, luma)
-    return luma + (2.2 * push).clip(-0.9, 0.9) * room

@@ -15,7 +15,7 @@ from qr_codes.thresholds import MODULE_PX, Thresholds
 from qr_codes.toning import toning
 
 DOT_RADIUS, INK_GAIN = 0.4, 0.03  # modules: ink spreads, so light dots are drawn larger than dark ones
-DOT_CONTRAST = 0.4  # the luma between a dot and the threshold around it
+DOT_CONTRAST = 0.45  # the luma between a dot and the threshold around it
 DOT_NEED = 0.16  # a module that lacks more luma than this gets a dot: toning alone would smudge it
 CORE_RADIUS, CORE_DETAIL = 0.2, 0.04  # decoders sample one pixel, so fine detail must not cross the centre
 GROUND_LEAD = 0.2  # by which a plain ground must be on a module's side of mid-grey, to stand for it
@@ -93,15 +93,16 @@ def _rendered(
     margin = round(QUIET_ZONE * size_px / len(marks.signs))
     picture = cv2.copyMakeBorder(subject.pixels(size_px - 2 * margin), *(margin,) * 4, cv2.BORDER_REPLICATE)
     inner = QUIET_ZONE * MODULE_PX
-    coarse = np.pad(canvas.luma[inner:-inner, inner:-inner], inner, "edge")
+    coarse = cv2.GaussianBlur(np.pad(canvas.luma[inner:-inner, inner:-inner], inner, "edge"), (0, 0), 1)
     # Carried on under the anchors, where it is zero, or it would fade beside them.
     free = 1 - tones.blocky(marks.solid, len(change))
-    change = change + (1 - free) * cv2.blur(change, (3, 3)) / np.maximum(cv2.blur(free, (3, 3)), 0.1)
+    push = tones.as_push(change, marks.over(canvas.luma)[0])
+    push += (1 - free) * cv2.blur(push, (3, 3)) / np.maximum(cv2.blur(free, (3, 3)), 0.1)
     scale = len(change) / size_px
     for top in range(0, size_px, BAND_ROWS):
         band = picture[top : top + BAND_ROWS]
         view = np.array([[scale, 0, scale / 2 - 0.5], [0, scale, scale * (top + 0.5) - 0.5]])
-        smooth, added = (
+        smooth, pushes = (
             cv2.warpAffine(
                 plane,
                 view,
@@ -110,13 +111,13 @@ def _rendered(
                 cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
                 cv2.BORDER_REPLICATE,
             )
-            for plane in (coarse, change)
+            for plane in (coarse, push)
         )
         luma, chroma = tones.split(band)
         _, _, cores = marks.over(luma, top)
         calmed = luma + cores * (np.sign(cores) * (smooth - luma) - CORE_DETAIL).clip(0)
         toned, solid, _ = marks.over(calmed, top)
-        toned = (toned + (1 - solid) * added).clip(0, 1)
+        toned = tones.pushed(toned.clip(0, 1), (1 - solid) * pushes)
         if palette.colours is None:
             chroma *= np.minimum(
                 np.sqrt((toned + 0.1) / (luma + 0.1)), 1.6

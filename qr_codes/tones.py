@@ -53,3 +53,13 @@ def blocky(modules: np.ndarray, pixels: int) -> np.ndarray:
 def smooth_step(x: np.ndarray) -> np.ndarray:
     x = x.clip(0, 1)
     return x * x * (3 - 2 * x)
+
+
+def as_push(change: np.ndarray, luma: np.ndarray) -> np.ndarray:
+    """A change as a share of the way to white or black. Added as it is, it would clip in finer texture."""
+    return change / (np.where(change > 0, 1 - luma, luma) + 0.01)
+
+
+def pushed(luma: np.ndarray, push: np.ndarray) -> np.ndarray:
+    """Dodge and burn: pixels of the wrong tone move most, so the change follows the picture's shapes."""
+    return luma + push.clip(-1, 1) * np.where(push > 0, 1 - luma, luma)
