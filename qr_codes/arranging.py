@@ -21,6 +21,7 @@ TIMING_EMPHASIS, FORMAT_EMPHASIS, OUTER_EMPHASIS = 0.6, 1.5, 1.55
 SPARED_SHARE = 0.34  # of a block's correcting power, that may go to keeping the subject clear
 SUBJECT_WEIGHT = 0.55  # modules that weigh more than this are on the subject
 SCATTER_SHARE, SCATTER_STEPS = 0.26, (0.5698, 0.7549)  # the plastic number's steps spread dots evenly
+FACE = 1.6  # and more than this, on a face, which no timing pattern is let cross
 LEAST_WEIGHT = 0.25  # for toning: however little a place matters, it must not be smudged
 
 
@@ -88,7 +89,12 @@ class Canvas:
         _, code = min(options, key=lambda option: option[0] + costs[option[1].anchors].sum())
         parts, strays = code.layout, code.modules != self._dark
         emphasis = np.select(
-            [parts.anchors, parts.timing, ~parts.data, self._weights < LEAST_WEIGHT],
+            [
+                parts.anchors | (parts.timing & (self._weights > FACE)),
+                parts.timing,
+                ~parts.data,
+                self._weights < LEAST_WEIGHT,
+            ],
             [0, TIMING_EMPHASIS, FORMAT_EMPHASIS, OUTER_EMPHASIS],
             1,
         )

@@ -8,7 +8,7 @@ import numpy as np
 from config import QUIET_ZONE
 from dataset_utils.files.pictures import LUMA
 from qr_codes import tones
-from qr_codes.arranging import Arrangement, Canvas
+from qr_codes.arranging import SUBJECT_WEIGHT, Arrangement, Canvas
 from qr_codes.colors import Palette
 from qr_codes.subject import Subject
 from qr_codes.thresholds import MODULE_PX, Thresholds
@@ -81,7 +81,11 @@ def photographed(
 
     trial = toning(marked(dotted).over(canvas.luma)[0], raster, free, canvas.weights, 30)
     pattern = trial - cv2.GaussianBlur(trial, (0, 0), 1.2 * MODULE_PX)
-    marks = marked(dotted | (signs * tones.module_tones(pattern, len(signs))[0] > DOT_NEED))
+    # On the subject such modules are its own eyes and outlines, which deeper tones suit better than dots.
+    beside_subject = tones.rescaled(canvas.weights, len(signs)) < SUBJECT_WEIGHT
+    marks = marked(
+        dotted | (beside_subject & (signs * tones.module_tones(pattern, len(signs))[0] > DOT_NEED))
+    )
     change = toning(marks.over(canvas.luma)[0], raster, free, canvas.weights, 70, trial - pattern)
     return _rendered(subject, canvas, marks, change, palette, size_px)
 

@@ -13,11 +13,17 @@ from qr_codes.colors import Palette
 from qr_codes.tones import smooth_step
 
 SEARCH_PX, MAP_PX = 320, 64
-FACE_FINDERS = ("haarcascade_frontalface_alt2.xml", "haarcascade_frontalcatface_extended.xml")
+FACE_FINDERS = {
+    "haarcascade_frontalface_alt2.xml": (0, -22, 22),
+    "haarcascade_frontalcatface_extended.xml": (0,),
+}
 FACE_SHARE = 0.36  # of the frame's side, that a small face is enlarged towards
+FACES_SHARE = 0.55  # the most that the faces together should take
+FACE_WEIGHT = 2.2
+OVERHANG = 0.18  # of the frame's side, that may lie past the picture's edge, to bring a face to the middle
 SUBJECT_SHARE = 0.72
 MOST_ZOOM = 1.5
-SUBJECT_HEIGHT = 0.46  # a little above the middle: the message's own modules fill a band, best at the foot
+SUBJECT_HEIGHT = 0.44  # a little above the middle: the message's own modules fill a band, best at the foot
 DARKEST_SUBJECT = 0.36  # the median luma below which a photograph is lifted
 WHOLE_SHARE = 0.66  # of the frame's side, for a drawing that is shown whole, clear of the finders
 
@@ -70,20 +76,28 @@ def framed_subject(picture: Image.Image, paper: np.ndarray, focus: Sequence[floa
     ground, drawn = _plain_ground(small)
     weights = _distinctness(small)
     faces = _faces(small) if focus is None else np.zeros((0, 4))
-    side = size.min()
+    side, overhang, cared_for = size.min(), OVERHANG, np.zeros_like(weights)
     if focus is not None:
         centre = np.array(focus) * size
-        weights = 0.3 * weights + _blob(small.shape, centre, 0.22 * side, 1.5)
+        weights, cared_for = 0.3 * weights, _blob(small.shape, centre, 0.2 * side, 1)
     elif len(faces):
         low, high = faces[:, :2].min(0), (faces[:, :2] + faces[:, 2:]).max(0)
-        centre, side = (low + high) / 2, np.clip((high - low).max() / FACE_SHARE, side / MOST_ZOOM**2, side)
-        weights = 0.6 * weights + sum(
-            _blob(small.shape, face[:2] + face[2:] / 2, 0.55 * face[2], 3) for face in faces
+        centre, extent = (low + high) / 2, (high - low).max()
+        side = np.clip(
+            extent / FACE_SHARE,
+            side / MOST_ZOOM**2,
+            np.clip(extent / FACES_SHARE, side, side * (1 + OVERHANG)),
         )
+        cared_for = np.max(
+            [_blob(small.shape, face[:2] + face[2:] / 2, 0.48 * face[2], FACE_WEIGHT) for face in faces], 0
+        )
+        weights = 0.6 * weights
     else:
-        centre, extent = _extent(weights)
+        (centre, extent), overhang = _extent(weights), 0
         side = np.clip(extent / SUBJECT_SHARE, side / MOST_ZOOM, side)
-    corner = np.clip(centre - side * np.array([0.5, SUBJECT_HEIGHT]), 0, size - side)
+    corner = np.clip(
+        centre - side * np.array([0.5, SUBJECT_HEIGHT]), -overhang * side, size - (1 - overhang) * side
+    )
     is_drawing = not len(faces) and (is_cut_out or ground is not None)
     if is_drawing and focus is None and drawn.any():
         left, top, width, height = cv2.boundingRect(drawn.astype(np.uint8))
@@ -93,7 +107,9 @@ def framed_subject(picture: Image.Image, paper: np.ndarray, focus: Sequence[floa
     # Whatever the subject, the eye goes to the middle and forgives the edges.
     off_centre = np.abs(np.linspace(-1, 1, MAP_PX, dtype=np.float32))
     middle = 1 / (1 + (np.hypot(off_centre[:, None] ** 3, off_centre**3) / 0.45) ** 3)
-    weights = (0.03 + middle) * (0.4 + 0.6 * _in_frame(weights, corner, side))
+    weights = (0.03 + middle) * (0.4 + 0.6 * _in_frame(weights, corner, side)) + _in_frame(
+        cared_for, corner, side
+    )
     if is_drawing:
         weights = np.where(plain, 0.3 * weights, 1.5).astype(np.float32)
     return Subject(_square(flat, corner * scale, side * scale, ground), weights, plain.astype(np.float32))
@@ -157,19 +173,35 @@ def _faces(small: np.ndarray) -> np.ndarray:
     """[faces, (left, top, width, height)]: the largest face, and those of a like size."""
     grey = cv2.equalizeHist(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
     least = max(min(grey.shape) // 9, 20)
-    for name in FACE_FINDERS:
+    for name, tilts in FACE_FINDERS.items():
         finder = cv2.CascadeClassifier(str(Path(cv2.__file__).with_name("data") / name))  # type: ignore[attr-defined]
-        if len(found := np.array(finder.detectMultiScale(grey, 1.1, 6, minSize=(least, least)), float)):
-            return found[found[:, 2] > 0.6 * found[:, 2].max()]
+        found = []
+        for tilt in tilts:  # the cascades know only upright faces
+            turn = cv2.getRotationMatrix2D((grey.shape[1] / 2, len(grey) / 2), tilt, 1)
+            turned = cv2.warpAffine(grey, turn, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+            for left, top, width, _ in finder.detectMultiScale(
+                turned, 1.1, 10 if tilt else 6, minSize=(least, least)
+            ):
+                centre = cv2.invertAffineTransform(turn) @ np.array([left + width / 2, top + width / 2, 1])
+                found.append((*(centre - width / 2), width, width))
+        if len(faces := np.array(found, float)):
+            return faces[faces[:, 2] > 0.6 * faces[:, 2].max()]
     return np.zeros((0, 4))
 
 
 def _square(picture: Image.Image, corner: np.ndarray, side: float, ground: np.ndarray | None) -> Image.Image:
-    """It may reach past the picture's edges, onto its plain ground."""
+    """Past the picture's edges it shows the plain ground, or else those edges drawn out and blurred."""
     left, top = np.rint(corner).astype(int).tolist()
     side = max(round(side), 1)
-    colour = np.median(_rim(np.asarray(picture.resize((MAP_PX, MAP_PX)))), 0) if ground is None else ground
-    square = Image.new("RGB", (side, side), tuple(colour.astype(int).tolist()))
+    if ground is None:
+        scale = MAP_PX / side
+        width, height = (max(round(length * scale), 1) for length in picture.size)
+        small = np.asarray(picture.resize((width, height), Image.Resampling.BOX))
+        view = np.hstack([np.eye(2), -corner[:, None] * scale])
+        beyond = cv2.warpAffine(small, view, (MAP_PX, MAP_PX), borderMode=cv2.BORDER_REPLICATE)
+        square = Image.fromarray(cv2.blur(beyond, (3, 3))).resize((side, side), Image.Resampling.BILINEAR)
+    else:
+        square = Image.new("RGB", (side, side), tuple(ground.astype(int).tolist()))
     square.paste(picture, (-left, -top))
     return square
 

@@ -74,7 +74,7 @@ def redness_at(subject):
 @pytest.mark.parametrize(("size", "place"), [((900, 300), (0.75, 0.5)), ((300, 800), (0.5, 0.3))])
 def test_the_subject_is_found_and_focus_overrides_it(size, place):
     picture = scene(size, place).convert("RGBA")
-    assert redness_at(framed_subject(picture, WHITE)) == pytest.approx((0.47, 0.5), abs=0.08)
+    assert redness_at(framed_subject(picture, WHITE)) == pytest.approx((0.45, 0.5), abs=0.08)
     assert redness_at(framed_subject(picture, WHITE, (0.1, 0.9))) is None
 
 
