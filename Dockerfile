@@ -15,7 +15,7 @@ FROM python:3.11-slim-bookworm
 # Debian withdraws superseded versions, so pins would break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libzbar0 libfribidi0 fonts-dejavu-core \
+    && apt-get install -y --no-install-recommends libzbar0 fonts-dejavu-core \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -m 1777 /files
 COPY --from=build /opt/scangan /opt/scangan
