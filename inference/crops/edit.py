@@ -111,19 +111,22 @@ class _Edit:
             size = min(crop.length / setting.length / NARROWEST, 1.0)
             if size < LEAST_SIZE:
                 raise InputError(f"{self._text!r} is too long for the place of the old word")
-            word = write(crop, self._text, setting, Touch(size=size, blur=blur, rim=rim), rng)
-            yield word
+            yield write(crop, self._text, setting, Touch(size=size, blur=blur, rim=rim), rng)
 
-    def _checked(self, crop: Crop) -> Iterator[tuple[float, Word]]:
-        """The tries that read as the new text, each with how doubtful that is."""
+    def _checked(self, crop: Crop, line_is_sure: bool) -> Iterator[tuple[float, Word]]:
+        """The tries that read as the new text, each with how doubtful that is.
+
+        Small print may spoil the whole box's reading. But the line alone is no proof where it may be the
+        wrong one, with the old word still beside it.
+        """
         reader, text = shipped_reader(), with_plain_spaces(self._text)
         if not reader.can_read(text):
             if not misread(self._scribe.kit, [crop])[0]:
                 yield from ((0.0, word) for word in self._tries(crop) if word.is_visible())
             return
         for word in self._tries(crop):
-            views = [word.picture, band_of(crop, word.picture)]
-            losses = reader.losses(views, [text] * 2)
+            views = [word.picture, band_of(crop, word.picture)] if line_is_sure else [word.picture]
+            losses = reader.losses(views, [text] * len(views))
             if ink_stands_out(word.picture, word.mask) and any(
                 spells(reading, text) for reading in reader.read(views)
             ):
@@ -135,10 +138,13 @@ class _Edit:
             raise InputError("no word was found: give a --box that fits closely round one")
         if found.is_vertical:
             raise InputError("the word must run across the picture: turn it, or give a closer --box")
+        line_is_sure = sum(one.sure and one.character.isalnum() for one in found.letters) >= 3
         passed: list[tuple[float, Word]] = []
         for thorough in (False, True):
             if erased := erase(found, thorough):
-                for doubt, word in self._checked(Crop.of(found, erased, bank_of(self._scribe.kit))):
+                for doubt, word in self._checked(
+                    Crop.of(found, erased, bank_of(self._scribe.kit)), line_is_sure
+                ):
                     if doubt < SURE_LOSS:
                         return word
                     passed.append((doubt + SURE_LOSS * len(passed), word))
