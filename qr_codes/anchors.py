@@ -10,9 +10,9 @@ from qr_codes.colors import Palette
 
 # The luma that texture may span. ZXing takes a local range over 24/255 for an edge, and one speck inside a
 # finder hides it; chroma is free, because decoders do not see it.
-DARK_BAND, LIGHT_BAND = 0.1, 0.12
+DARK_BAND, LIGHT_BAND = 0.1, 0.09
 QUIET_FLOOR = 0.8
-DARK_LUMAS, LIGHT_LUMAS = (0.09, 0.17), (0.88, 0.94)
+DARK_LUMAS, LIGHT_LUMAS = (0.07, 0.11), (0.93, 0.96)  # with less contrast, quirc misplaces finders
 EDGE_SOFTNESS = 0.04  # modules: the blur of outlines
 OWN_HUE = 0.35  # the share of a solid pixel's chroma that is its own, and not its surroundings'
 TINT_REACH = 3.0  # modules: how far a pixel looks for the picture's dark or light colour

@@ -9,7 +9,7 @@ from config import QUIET_ZONE
 from qr_codes.encoding import Code
 
 # The painter's strengths.
-DARK_STRENGTH, LIGHT_STRENGTH = 0.75, 1.15  # ink spreads into the light modules
+DARK_STRENGTH, LIGHT_STRENGTH = 0.71, 1.12  # ink spreads into the light modules
 ANCHOR_STRENGTH = 0.6
 QUIET_STRENGTH = 0.7
 EDGE_STRENGTH = 0.8
