@@ -50,7 +50,7 @@ def symbol(checked):
     ("picture", "least"),
     [
         (scene(), 0.5),
-        (scene(gain=0.2), 0.15),
+        (scene(gain=0.2), 0.2),
         (scene(gain=0.2, lift=205), 0.3),
         (Image.new("RGB", (1, 1), "grey"), 0),
         (emblem("navy"), 0.4),
@@ -63,7 +63,10 @@ def test_any_picture_scans_and_shows(tmp_path, picture, least):
     assert checked.code.version == 6 and checked.tries <= 4
     readings = decoders.read_all(checked.picture)
     assert {text for name, text in readings.items() if name != "opencv"} == {LINK}
-    assert likeness(symbol(checked), framed_subject(picture.convert("RGBA"), WHITE).pixels(656)) > least
+    assert (
+        likeness(symbol(checked), framed_subject(picture.convert("RGBA"), WHITE).well_lit().pixels(656))
+        > least
+    )
 
 
 def redness_at(subject):
