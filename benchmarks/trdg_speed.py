@@ -1,4 +1,4 @@
-"""Time TRDG writing labelled words to disk: 64 px high, with skew, blur and backgrounds.
+"""Time TRDG writing labelled words to disk: with skew, blur and backgrounds.
 
 Run it with the Python of an environment that has TRDG, which needs Pillow 9 (see docs/datasets.md).
 """
@@ -16,7 +16,9 @@ from pathlib import Path
 BACKGROUNDS = {"noise": 0, "white": 1, "quasicrystal": 2, "picture": 3}
 
 
-def draw(job: tuple[int, str, str], folder: Path, backgrounds: list[int], seed: int) -> str | None:
+def draw(
+    job: tuple[int, str, str], folder: Path, backgrounds: list[int], seed: int, height: int
+) -> str | None:
     """The picture's line of labels.tsv, or None where TRDG gives up for lack of contrast."""
     import trdg
     from PIL import ImageOps
@@ -25,7 +27,7 @@ def draw(job: tuple[int, str, str], folder: Path, backgrounds: list[int], seed: 
     index, text, font = job
     random.seed(f"{seed}/{index}")
     picture = FakeTextDataGenerator.generate(
-        index=index, text=text, font=font, out_dir=None, size=64, extension=None, name_format=0,
+        index=index, text=text, font=font, out_dir=None, size=height, extension=None, name_format=0,
         skewing_angle=5, random_skew=True, blur=2, random_blur=True,
         background_type=random.choice(backgrounds), image_dir=str(Path(trdg.__file__).parent / "images"),
         distorsion_type=0, distorsion_orientation=0, is_handwritten=False, width=-1, alignment=1,
@@ -45,6 +47,7 @@ def main() -> None:
     parser.add_argument("--words_file", type=Path, required=True, help="one text a line, used in order")
     parser.add_argument("--output_dir", type=Path, required=True, help="a new folder")
     parser.add_argument("--count", type=int, default=10_000)
+    parser.add_argument("--height", type=int, default=64)
     parser.add_argument("--processes", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -68,7 +71,9 @@ def main() -> None:
     backgrounds = [BACKGROUNDS[name] for name in flags.backgrounds]
     start = time.perf_counter()
     with redirect_stdout(io.StringIO()), Pool(flags.processes) as pool:  # TRDG prints as it works
-        work = partial(draw, folder=flags.output_dir, backgrounds=backgrounds, seed=flags.seed)
+        work = partial(
+            draw, folder=flags.output_dir, backgrounds=backgrounds, seed=flags.seed, height=flags.height
+        )
         lines = [line for line in pool.imap(work, jobs, chunksize=16) if line]
     (flags.output_dir / "labels.tsv").write_text("".join(lines), encoding="utf-8")
     seconds = time.perf_counter() - start

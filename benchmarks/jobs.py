@@ -1,0 +1,99 @@
+"""Every job as a whole command, at a usual size and at ten times that.
+
+python -m benchmarks.jobs --picture PHOTOGRAPH --crops FOLDER --fonts FOLDER
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+
+from dataset_utils.files.pictures import find_pictures
+
+ROOT = Path(__file__).parents[1]
+LINK = "https://example.org/menu"
+
+
+def measured(*arguments: object) -> str:
+    """Table cells: seconds on the clock, and peak memory. Needs Linux."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            cwd=folder,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        return (
+            "failed" if status else f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 2**20:.1f} GiB"
+        )
+
+
+def jobs(flags: argparse.Namespace, scratch: Path) -> dict[str, tuple[int, Callable[[int], list[object]]]]:
+    """For each job, its usual size, and its arguments for a size."""
+
+    def infer(job: str, *arguments: object) -> list[object]:
+        return [ROOT / "infer.py", "--infer_type", job, "--seed", 1, *arguments]
+
+    def codes(*arguments: object) -> Callable[[int], list[object]]:
+        return lambda count: infer("qr", *arguments, "--messages", *(f"{LINK}/{n}" for n in range(count)))
+
+    def dataset(*arguments: object) -> Callable[[int], list[object]]:
+        return lambda count: infer("dataset", "--count", count, *arguments)
+
+    def edit(megapixels: int) -> list[object]:
+        crop, side = Image.open(find_pictures(flags.crops)[0]), round(1000 * megapixels**0.5)
+        photograph = Image.open(flags.picture).convert("RGB").resize((side, side))
+        photograph.paste(crop)
+        photograph.save(scratch / "edit.jpg", quality=95)
+        return infer("edit", "--picture", scratch / "edit.jpg", "--text", "Hello", "--box", 0, 0, *crop.size)
+
+    def api(count: int) -> list[object]:
+        return [
+            "-c",
+            f"import scangan\nfor n in range({count}): scangan.code('{LINK}', seed=n); scangan.word('Hello', seed=n)",
+        ]
+
+    return {
+        "Codes": (20, codes()),
+        "Codes enlarged to 80 mm": (5, codes("--size_mm", 80)),
+        "One banner, in hundreds of mm": (
+            1,
+            lambda size: infer("qr", "--messages", LINK, "--size_mm", 100 * size),
+        ),
+        "Picture codes": (4, codes("--picture", flags.picture)),
+        "Picture codes in a look": (4, codes("--picture", flags.picture, "--look", "monet")),
+        "Dataset pictures": (1000, dataset()),
+        "The same, with `--fonts`": (1000, dataset("--fonts", flags.fonts)),
+        "The same, with `--stream`": (1000, dataset("--stream")),
+        "The same, with `--like`": (1000, dataset("--like", flags.crops)),
+        "`edit`, in megapixels": (2, edit),
+        "API calls for a code and a word": (10, api),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("--picture", "--crops", "--fonts"):
+        parser.add_argument(name, type=lambda text: Path(text).resolve(), required=True)
+    flags = parser.parse_args()
+    print("| Job | Size | At that size | At ten times that |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, (size, arguments) in jobs(flags, Path(scratch)).items():
+            print(
+                f"| {name} | {size:,} | {measured(*arguments(size))} | {measured(*arguments(10 * size))} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
