@@ -58,10 +58,8 @@ def jobs(flags: argparse.Namespace, scratch: Path) -> dict[str, tuple[int, Calla
         return infer("edit", "--picture", scratch / "edit.jpg", "--text", "Hello", "--box", 0, 0, *crop.size)
 
     def api(count: int) -> list[object]:
-        return [
-            "-c",
-            f"import scangan\nfor n in range({count}): scangan.code('{LINK}', seed=n); scangan.word('Hello', seed=n)",
-        ]
+        calls = f"scangan.code('{LINK}', seed=n); scangan.word('Hello', seed=n)"
+        return ["-c", f"import scangan\nfor n in range({count}): {calls}"]
 
     return {
         "Codes": (20, codes()),
