@@ -25,7 +25,8 @@ def _averaging(modules: int, samples: int, deviation: float) -> np.ndarray:
 
 
 def _through(weights: np.ndarray, plane: np.ndarray) -> np.ndarray:
-    return weights @ plane @ weights.T
+    """In double precision: BLAS rounds by its number of threads, and a recipe must give the same file."""
+    return (weights.astype(float) @ plane @ weights.T).astype(np.float32)
 
 
 class Thresholds:

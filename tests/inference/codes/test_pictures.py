@@ -1,5 +1,7 @@
 """Codes that show a picture."""
 
+import os
+import subprocess
 import sys
 
 import cv2
@@ -15,6 +17,7 @@ from qr_codes.colors import WHITE
 from qr_codes.free_bits import following
 from qr_codes.subject import framed_subject
 from tests.inference.codes.clouds import CloudPainter, manifest, write
+from tests.places import ROOT
 
 LINK = "https://example.org/menu?table=12"
 
@@ -131,3 +134,13 @@ def test_a_model_without_a_guide_refuses_to_paint_a_picture(tmp_path):
     scene().save(tmp_path / "ball.png")
     with pytest.raises(InputError, match="no guide"):
         make_codes(CodeRequest(["a"], picture=tmp_path / "ball.png", look="warm"), CloudPainter())
+
+
+def test_the_file_does_not_depend_on_the_number_of_threads(tmp_path):
+    scene().save(tmp_path / "ball.png")
+    script = f"import scangan, sys; scangan.code({LINK!r}, picture='ball.png', seed=1).save(sys.argv[1])"
+    for threads in "12":
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": threads, "PYTHONPATH": str(ROOT)}
+        command = [sys.executable, "-c", script, f"{threads}.png"]
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "1.png").read_bytes() == (tmp_path / "2.png").read_bytes()
