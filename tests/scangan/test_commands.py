@@ -31,11 +31,11 @@ def run(command, folder, *python_flags):
     [
         (WORDS, "say what to draw"),
         (f"{WORDS} --words_to_generate 日本", "cannot draw '日'"),
-        (f"{WORDS} --words_to_generate {'x' * 65}", "the limit is 64"),
+        (f"{WORDS} --words_to_generate {'x' * 201}", "the limit is 200"),
         (f"{WORDS} --words_to_generate a --model nowhere", "not a ScanGAN model"),
         (f"{WORDS} --words_to_generate a --style_image torn.png", "cannot read the picture"),
         (f"{WORDS} --words_to_generate a --style torn.png", "torn.png"),
-        (f"{WORDS} --words_to_generate a --fonts torn.png", "cannot read the font"),
+        (f"{WORDS} --words_to_generate a --fonts torn.png", "damaged, or not a font"),
         (f"{WORDS} --words_to_generate a --output_dir torn.png/out", "torn.png"),
         (f"{WORDS} --words_to_generate a --look monet", "--look does not apply"),
         (f"{WORDS} --words_to_generate a --num_inferences 0", "above 0"),

@@ -18,7 +18,7 @@ from tests.training_data import tiny_run
 
 def start(script, arguments, folder, **environment):
     return subprocess.Popen(
-        [sys.executable, ROOT / script, *arguments],
+        [sys.executable, "-P", ROOT / script, *arguments],  # or tests/models would hide models
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
         stdout=subprocess.PIPE,
