@@ -21,7 +21,7 @@ OFFENSIVE = re.compile(
     r"|^(?:fag|dyke|kike|spic|chink|gook|coon|wop|dago|paki|wetback|negro|negress|darkie|darky|tranny|trannie"
     r"|jap|homo|raghead|towelhead|honky|squaw|retard|spastic|twat|wank|cock|dick|prick|pussy|pussie|tit|titty"
     r"|poof|wog|golliwog|yid|kaffir|sambo|coolie|redskin|honkie|pickaninny|pickaninnie|poofter|gyp|gypp"
-    r"|tittie|ass|arse|piss|cum|jizz|porn|porno|rape|rapist|goddamn|goddam)(?:'s|e?s|e?d|ers?|ing)?$"
+    r"|nazi|tittie|ass|arse|piss|cum|jizz|porn|porno|rape|rapist|goddamn|goddam)(?:'s|e?s|e?d|ers?|ing)?$"
 )
 # Frequent on signs and rare in subtitles.
 SIGN_WORDS = """

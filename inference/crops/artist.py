@@ -17,20 +17,25 @@ from inference.crops.crop import Crop
 from inference.crops.domain import Domain, learn
 from inference.crops.scribe import Scribe
 from inference.crops.setting import Setting
+from inference.crops.traces import band_of, spells
 from inference.crops.writing import Touch, write
 from inference.words.artist import word_rng
 from inference.words.checks import ink_is_inside
+from inference.words.kit import shipped_reader
 from inference.words.options import SceneOptions
 from inference.words.scenes import LOWEST
-from inference.words.typesetting import is_drawable
+from inference.words.typesetting import is_drawable, with_plain_spaces
 from inference.words.word import Word
 
 LEAST_CROPS, MOST_CROPS = 50, 500
 HONOURED = ("like", "seed", "model", "fonts", "faces", "language", "height")
 TRIES = 24
+READ_TRIES = 4  # a text that ASTER misreads so often is beyond it, and is then set by the pen alone
 WIDEST = 16_000  # pixels
 FACE_SPREAD = 0.012
 COPIED = 0.6  # the share of pictures that take letters from the crops
+
+Written = tuple[Word, np.ndarray]  # with its line alone and level
 
 
 def _crop_files(folder: Path) -> list[tuple[Path, str | None]]:
@@ -109,29 +114,32 @@ class LikeArtist:
         return int(np.argmax(rng.gumbel(size=len(crops)) - faults))
 
     def _settings(
-        self, texts: Sequence[str], chosen: Sequence[int], rngs: Sequence[np.random.Generator]
+        self, texts: Sequence[str], chosen: Sequence[int], rngs: Sequence[np.random.Generator], copied: float
     ) -> list[Setting]:
         copies = [
-            self.domain.specimens.for_text(text, index, rng) if rng.random() < COPIED else {}
+            self.domain.specimens.for_text(text, index, rng) if rng.random() < copied else {}
             for text, index, rng in zip(texts, chosen, rngs, strict=True)
         ]
         crops = [self.domain.crops[index] for index in chosen]
         return self._scribe.set_lines(texts, crops, rngs, FACE_SPREAD, copies)
 
-    def _written(self, crop: Crop, text: str, setting: Setting, rng: np.random.Generator) -> Word | None:
+    def _written(self, crop: Crop, text: str, setting: Setting, rng: np.random.Generator) -> Written | None:
         """None where the ink is not seen."""
         needed = crop.stretch_for(setting.length * np.exp(rng.normal(0, 0.05)))
         if needed * crop.line.width > WIDEST:
             return None
         margins = np.rint(rng.normal(0, 0.035, 4).clip(-0.08, 0.08) * crop.line.size).astype(int)
         tilt = rng.normal(0, 0.05) / max(setting.length, 2)
-        word = write(crop.reshaped(needed, margins.tolist(), tilt), text, setting, _touch(rng), rng)
+        crop = crop.reshaped(needed, margins.tolist(), tilt)
+        word = write(crop, text, setting, _touch(rng), rng)
+        seen = word.picture
         if height := self._options.height:
             rows, columns = word.mask.shape
             method = cv2.INTER_AREA if rows > height else cv2.INTER_CUBIC
             size = max(round(columns * height / rows), 1), height
             word = word.seen_as(cv2.resize(word.picture, size, interpolation=method))
-        return word if ink_is_inside(word.mask) and word.is_visible() else None
+            seen = cv2.resize(word.picture, (columns, rows), interpolation=cv2.INTER_AREA)
+        return (word, band_of(crop, seen)) if ink_is_inside(word.mask) and word.is_visible() else None
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
         done: dict[int, Word] = {}
@@ -141,13 +149,27 @@ class LikeArtist:
             rngs = [word_rng(texts[index], seeds[index], attempt) for index in pending]
             chosen = list(map(self._crop_for, own, rngs))
             crops = [self.domain.crops[index] for index in chosen]
-            words = map(self._written, crops, own, self._settings(own, chosen, rngs), rngs)
-            done |= {index: word for index, word in zip(pending, words, strict=True) if word}
+            settings = self._settings(own, chosen, rngs, COPIED * (attempt < READ_TRIES))
+            written = zip(pending, map(self._written, crops, own, settings, rngs), strict=True)
+            visible = {index: one for index, one in written if one}
+            misread = _misread(visible) if attempt < READ_TRIES else set()
+            done |= {index: word for index, (word, _) in visible.items() if index not in misread}
             if len(done) == len(texts):
                 return [done[index] for index in range(len(texts))]
         lost = next(text for index, text in enumerate(texts) if index not in done)
         advice = ": try a greater --height" if self._options.height else ""
         raise InputError(f"{lost!r} does not stand out in the crops of --like{advice}")
+
+
+def _misread(written: dict[int, Written]) -> set[int]:
+    """Where dirt, blur or a copied letter spells something else, as far as ASTER can tell."""
+    reader = shipped_reader()
+    texts = {index: with_plain_spaces(word.text) for index, (word, _) in written.items()}
+    readable = [index for index, text in texts.items() if reader.can_read(text)]
+    readings = reader.read([written[index][1] for index in readable])
+    return {
+        index for index, reading in zip(readable, readings, strict=True) if not spells(reading, texts[index])
+    }
 
 
 def _touch(rng: np.random.Generator) -> Touch:

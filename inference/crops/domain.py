@@ -140,5 +140,5 @@ def learn(kit: WordKit, labelled: Sequence[tuple[Path, str | None]]) -> Domain:
         len(one.label or (spelt(one.letters) if one.is_read else "")) or crop.length / USUAL_ADVANCE
         for one, crop in zip(kept, crops, strict=True)
     ]
-    specimens = Specimens(crops, [one.letters for one in kept])
+    specimens = Specimens(crops, [one.letters for one in kept], bank_of(kit))
     return Domain(_with_prior(crops), np.array(counts), specimens, _shapes(studies))

@@ -9,12 +9,17 @@ from dataset_utils.lettering.glyphs import BORDER, SIDE
 from inference.crops.crop import Crop
 from inference.crops.letters import Letter, forms_of
 from inference.crops.setting import Glyph
+from inference.crops.typefaces import GlyphBank
+from inference.words.checks import reads_as
 
 WITNESSES = 3  # the most alike letters of other crops, which must all have been read as the same character
 MOST_COST = 0.14  # between a letter and the least alike of those
 NEAR = 1.0  # see `_distances`
 CHOICES = 5
 MOST_OVERHANG = 0.11  # in heights, beyond its like: more is dirt, which could make a 0 a Q
+MOST_BLOT = 0.29  # of full ink, at any one place, that all the witnesses lack or have
+MOST_RIVALRY = 0.45  # its cost as its likest witness, over that as the likest letter that was read otherwise
+MOST_DOUBT = 0.7  # its cost as the pen's own character, over that as the likest other one
 
 
 def _glyph(letter: Letter) -> Glyph:
@@ -35,16 +40,32 @@ def _vouched(letters: list[Letter], owners: np.ndarray) -> list[int]:
     for index, one in enumerate(letters):
         costs = forms_of([one.ink], one.box[None]).costs(forms)[0] + (owners == owners[index])
         nearest = np.argpartition(costs, WITNESSES)[:WITNESSES]
-        overhang = np.abs(
-            forms.extents[index, :2] - np.median(forms.extents[names == names[index], :2], 0)
-        ).max()
+        is_alike, thumb, others = names == names[index], forms.thumbs[index], forms.thumbs[nearest]
+        overhang = np.abs(forms.extents[index, :2] - np.median(forms.extents[is_alike, :2], 0)).max()
+        blot = np.maximum(thumb - others.max(0), others.min(0) - thumb).max() / np.ptp(thumb)
         if (
-            (names[nearest] == names[index]).all()
+            is_alike[nearest].all()
             and costs[nearest].max() < MOST_COST
+            and costs.min() < MOST_RIVALRY * costs[~is_alike].min(initial=1)
             and overhang < MOST_OVERHANG
+            and blot < MOST_BLOT
         ):
             kept.append(index)
     return kept
+
+
+def _is_distinct(letter: Letter, crop: Crop, bank: GlyphBank) -> bool:
+    """Letters that were misread alike vouch for one another, so the pen's glyphs are asked too."""
+    if not letter.character.isalnum():
+        return True
+    forms = forms_of([letter.ink], letter.box[None])
+    costs = dict(
+        zip(bank.characters, bank.character_costs(forms, np.median(crop.hand.stretches))[0], strict=True)
+    )
+    rivals = (
+        cost for other, cost in costs.items() if other.isalnum() and not reads_as(other, letter.character)
+    )
+    return bool(costs[letter.character] < MOST_DOUBT * min(rivals))
 
 
 def _distances(crops: Sequence[Crop]) -> np.ndarray:
@@ -63,12 +84,13 @@ def _distances(crops: Sequence[Crop]) -> np.ndarray:
 
 
 class Specimens:
-    def __init__(self, crops: Sequence[Crop], letters: Sequence[Sequence[Letter]]) -> None:
+    def __init__(self, crops: Sequence[Crop], letters: Sequence[Sequence[Letter]], bank: GlyphBank) -> None:
         sure = [(owner, one) for owner, own in enumerate(letters) for one in own if one.sure]
         self._by_character: dict[str, list[tuple[int, Glyph]]] = {}
         for index in _vouched([one for _, one in sure], np.array([owner for owner, _ in sure])):
             owner, one = sure[index]
-            self._by_character.setdefault(one.character, []).append((owner, _glyph(one)))
+            if _is_distinct(one, crops[owner], bank):
+                self._by_character.setdefault(one.character, []).append((owner, _glyph(one)))
         self._distances = _distances(crops).astype(np.float32)
 
     def for_text(self, text: str, crop: int, rng: np.random.Generator) -> dict[int, Glyph]:

@@ -10,6 +10,9 @@ import numpy as np
 from dataset_utils.sources.texts import OFFENSIVE, dictionary
 
 TOKEN = re.compile(r"[0-9]+(?:[.,:/-][0-9]+)*|[A-Za-z]+|[^\x00-\x7f\s]+")
+# Issuers of codes avoid these, and anyone would read them as the other kind. They come only as the crops do.
+AMBIGUOUS = re.compile(r"[OI][0-9]|[0-9][OI]|[A-Z][01][A-Z]")
+TRIES = 8
 PLAIN_MARKS = " .,:-/()%$#&'@?!"
 RARE = 0.06
 COMMON_WORDS = 20_000
@@ -34,7 +37,8 @@ def _cased(word: str, like: str) -> str:
 
 def tidied(readings: Sequence[str]) -> list[str]:
     """Readings without the slips that the rest of them show up."""
-    texts = [re.sub(r"(?<=\d)[Oo]|[Oo](?=\d)", "0", text) for text in readings]
+    texts = [re.sub(r"(?<=[A-Z])0(?=[A-Z])", "O", text) for text in readings]
+    texts = [re.sub(r"(?<=\d)[Oo]|[Oo](?=\d)", "0", text) for text in texts]
     texts = [re.sub(r"(?<=[a-z]{2})1(?!\d)", "l", text) for text in texts]
     counts = Counter(one for text in texts for one in set(text))
     odd = {
@@ -78,7 +82,12 @@ class TextShapes:
         }
 
     def random_text(self, rng: np.random.Generator) -> str:
-        return TOKEN.sub(lambda found: self._token(found[0], rng), _any(self._texts, rng))
+        pattern = _any(self._texts, rng)
+        for _ in range(TRIES):
+            text = TOKEN.sub(lambda found: self._token(found[0], rng), pattern)
+            if AMBIGUOUS.search(pattern) or not AMBIGUOUS.search(text):
+                break
+        return text
 
     def _token(self, token: str, rng: np.random.Generator) -> str:
         if not token.isascii():

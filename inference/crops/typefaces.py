@@ -32,10 +32,13 @@ class Forms:
 
     def costs(self, others: "Forms", stretch: float | np.ndarray = 1.0) -> np.ndarray:
         """[these, others]: near 0 for the same letter in the same typeface, and over 0.5 for no likeness."""
-        own, other = self.extents[:, None], others.extents[None]
-        wider = np.log((own[..., 2] + 0.1) / (other[..., 2] * stretch + 0.1))
-        misplaced = np.square(own[..., :2] - other[..., :2]).sum(-1)
-        return 1 - self.thumbs @ others.thumbs.T + np.minimum(1.5 * misplaced, 0.6) + 0.25 * wider**2
+        (top, bottom, width), (their_top, their_bottom, their_width) = (
+            self.extents.T[..., None],
+            others.extents.T,
+        )
+        wider = np.log(width + 0.1) - np.log(their_width * np.asarray(stretch, np.float32) + 0.1)
+        misplaced = np.square(top - their_top) + np.square(bottom - their_bottom)
+        return 1 - self.thumbs @ others.thumbs.T + np.minimum(1.5 * misplaced, 0.6) + 0.25 * np.square(wider)
 
 
 class GlyphBank:

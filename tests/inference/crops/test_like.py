@@ -65,6 +65,15 @@ def test_pictures_show_their_label_in_the_crops_ink_and_nothing_of_the_old_text(
         assert np.allclose([*word.boxes.min((0, 1)), *word.boxes.max((0, 1))], edges, atol=2.5)
 
 
+def test_a_copied_letter_that_spells_another_is_not_handed_over(learned, monkeypatch):
+    specimens = learned[0].domain.specimens
+    monkeypatch.setattr(like, "COPIED", 1)
+    monkeypatch.setitem(specimens._by_character, "E", specimens._by_character["K"])
+    words = learned[0].draw_scenes(["HE 247"] * 6, range(6))
+    readings = shipped_reader().read([word.picture[18:-10, 5:-5] for word in words])
+    assert all(spells(reading, "HE 247") for reading in readings)
+
+
 def test_texts_take_the_shape_of_what_is_read(learned):
     rng = np.random.default_rng(0)
     texts = [learned[0].random_text(rng) for _ in range(100)]

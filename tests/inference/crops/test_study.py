@@ -72,5 +72,14 @@ def test_a_misread_letter_is_never_copied():
     studies = [studied(word("E2K", size=(110, 56), em=em)) for em in range(36, 41)]
     letters = [list(erased.letters) for _, erased, _ in studies]
     letters[0][1] = Letter(**vars(letters[0][1]) | {"character": "Z"})
-    specimens = Specimens([crop for *_, crop in studies], letters)
+    specimens = Specimens([crop for *_, crop in studies], letters, bank_of(open_kit()))
     assert set(specimens.for_text("ZEK", 0, np.random.default_rng(0))) == {1, 2}
+
+
+def test_letters_that_were_all_misread_alike_are_not_copied():
+    studies = [studied(word("QEK", size=(170, 72), em=em), "QEK") for em in range(38, 44)]
+    letters = [list(erased.letters) for _, erased, _ in studies]
+    for own in letters:
+        own[0] = Letter(**vars(own[0]) | {"character": "0", "sure": True})
+    specimens = Specimens([crop for *_, crop in studies], letters, bank_of(open_kit()))
+    assert set(specimens.for_text("0EK", 0, np.random.default_rng(0))) == {1, 2}

@@ -30,3 +30,9 @@ def test_other_scripts_keep_whole_words():
 def test_slips_of_reading_are_tidied():
     readings = ["AB 123"] * 30 + ["CD 4O5", "EF_678", "eGH 901"]
     assert tidied(readings)[30:] == ["CD 405", "EF 678"]
+    assert tidied(["R0AD", "A0 1"]) == ["ROAD", "A0 1"]
+
+
+def test_look_alikes_meet_digits_only_where_the_crops_show_that():
+    assert not any(re.search(r"[OI]\d", text) for text in samples(["OIL482"]))
+    assert any(re.search(r"[OI]\d", text) for text in samples(["OIO482"]))
