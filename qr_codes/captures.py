@@ -1,6 +1,7 @@
 """Simulated phone captures of a printed code."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -34,11 +35,8 @@ class Capture:
             spread = cv2.erode(printed, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
             printed = cv2.addWeighted(printed, 1 - share, spread, share, 0)
         seen = self._project(rescaled(printed, round(side * self.module_px)), side)
-        light = cv2.GaussianBlur(seen, (0, 0), self.blur * self.module_px).astype(np.float32)
-        light = 12 + 0.9 * light  # neither ink nor paper is perfect
-        across = np.linspace(-1, 1, len(light), dtype=np.float32)
-        light *= 1 - self.shadow * (0.5 + 0.9 * across + 0.3 * across[:, None]).clip(0, 1)
-        light += self.noise * np.random.default_rng(self.seed).standard_normal(light.shape, np.float32)
+        gain, offset = _exposure(self, len(seen))
+        light = cv2.GaussianBlur(seen, (0, 0), self.blur * self.module_px) * gain + offset
         quality = [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality]
         _, jpeg = cv2.imencode(".jpg", light.clip(0, 255).astype(np.uint8), quality)
         return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
@@ -55,6 +53,15 @@ class Capture:
             ((corners + 0.5) * size).astype(np.float32), (seen + frame / 2).astype(np.float32)
         )
         return cv2.warpPerspective(picture, matrix, (frame, frame), borderValue=(self.page,))
+
+
+@lru_cache(12)
+def _exposure(capture: Capture, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's gain and offset. Neither ink nor paper is perfect."""
+    across = np.linspace(-1, 1, side, dtype=np.float32)
+    lit = 1 - capture.shadow * (0.5 + 0.9 * across + 0.3 * across[:, None]).clip(0, 1)
+    noise = np.random.default_rng(capture.seed).standard_normal(lit.shape, np.float32)
+    return 0.9 * lit, 12 * lit + capture.noise * noise
 
 
 # Every code faces these two, which pile up the faults that the full set tries one at a time.

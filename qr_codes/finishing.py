@@ -40,18 +40,18 @@ def finish(
     repair: Repair | None = None,
 ) -> np.ndarray:
     """RGB bytes that scan. `firmness` scales the margins: 0 repairs nothing; over 1 calms texture too."""
-    own_luma, own_chroma = tones.split(artwork)
-    luma, chroma = with_solids(own_luma, own_chroma, blueprint, palette, texture=1 / max(firmness, 1))
+    own_luma, chroma = tones.split(artwork)
+    nearby = nearby_colours(own_luma, chroma, len(blueprint.signs))
+    luma = with_solids(own_luma, chroma, nearby, blueprint, palette, texture=1 / max(firmness, 1))
     if not firmness:
         return tones.join(luma, chroma)
     toned = (repair or _repaired)(luma, blueprint, firmness, 1 - outline(blueprint.solid, len(luma)))
     # Lifted shadows would be grey, so moved pixels take on the colour of the nearby darks or lights.
-    for direction, nearby in zip(
-        (-1, 1), nearby_colours(own_luma, own_chroma, len(blueprint.signs)), strict=True
-    ):
-        share = (TINT_GAIN * direction * (toned - luma)).clip(0, 0.85)
-        for plane, colour in zip(chroma, cv2.split(nearby), strict=True):
-            plane += share * (cv2.resize(colour, luma.shape) - plane)
+    moved = toned - luma
+    for direction, colours in zip((-1, 1), nearby, strict=True):
+        share = (TINT_GAIN * direction * moved).clip(0, 0.85)
+        for plane, colour in zip(chroma, colours, strict=True):
+            cv2.accumulateProduct(share, colour - plane, plane)
     return tones.join(toned, chroma)
 
 
@@ -80,7 +80,7 @@ def _repaired(luma: np.ndarray, blueprint: Blueprint, firmness: float, free: np.
         push = blueprint.signs * _shortfalls(luma, blueprint, firmness)
         if np.abs(push).max() < 0.01:
             break
-        luma = tones.pushed(luma, (2.2 * free * tones.rescaled(push, len(luma))).clip(-0.9, 0.9))
+        luma = tones.pushed(luma, free * tones.rescaled(2.2 * push, len(luma)), 0.9)
     return luma
 
 
@@ -97,9 +97,10 @@ def _core_change(luma: np.ndarray, blueprint: Blueprint, firmness: float) -> np.
     # OpenCV finds the version by counting transitions along the timing patterns: one speck there is fatal.
     line = np.exp(-0.7 * np.abs(offsets / (TIMING_WIDTH * firmness)) ** 3)
     along_rows = blueprint.timing & (blueprint.timing.sum(1, keepdims=True) > 1)
-    reach = np.maximum(np.exp(-0.7 * distances**3), along_rows[:, None, :, None] * line[:, None, None])
-    reach = np.maximum(reach, (blueprint.timing & ~along_rows)[:, None, :, None] * line)
-    return (signs * lacks * reach * (blueprint.emphasis > 0)[:, None, :, None]).reshape(luma.shape)
+    reach = np.exp(-0.7 * distances**3)[:, 0]
+    kinds = (blueprint.emphasis > 0) * (1 + blueprint.timing + along_rows.astype(int))
+    reaches = np.stack([0 * reach, reach, np.maximum(reach, line), np.maximum(reach, line[:, None])])
+    return (signs * lacks * reaches[kinds].transpose(0, 2, 1, 3)).reshape(luma.shape)
 
 
 def _thresholds(centres: np.ndarray, wholes: np.ndarray, blueprint: Blueprint) -> tuple[float, np.ndarray]:

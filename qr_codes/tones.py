@@ -21,9 +21,8 @@ def join(luma: np.ndarray, chroma: np.ndarray) -> np.ndarray:
     """RGB bytes of just this luma and hue: a colour out of range gives up saturation instead."""
     luma = luma.clip(0.001, 0.999)
     excess = np.maximum(chroma.max(0) / (1 - luma), -chroma.min(0) / luma)
-    planes = chroma / np.maximum(excess, 1)
-    planes += luma
-    return cv2.merge([cv2.convertScaleAbs(plane, alpha=255) for plane in planes])
+    np.maximum(excess, 1, out=excess)
+    return cv2.merge([cv2.convertScaleAbs(plane / excess + luma, alpha=255) for plane in chroma])
 
 
 def rescaled(picture: np.ndarray, side: int) -> np.ndarray:
@@ -34,9 +33,8 @@ def rescaled(picture: np.ndarray, side: int) -> np.ndarray:
 
 def module_tones(luma: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
     """Each module's luma [side, side]: at its centre as a blurred camera sees it, and over all of it."""
-    quarters = rescaled(luma, 4 * side).reshape(side, 4, side, 4)
-    weights = np.array([0.1, 0.4, 0.4, 0.1], np.float32)
-    return np.einsum("aibj,i,j->ab", quarters, weights, weights), quarters.mean((1, 3))
+    quarters, weights = rescaled(luma, 4 * side), np.array([0.1, 0.4, 0.4, 0.1], np.float32)
+    return cv2.sepFilter2D(quarters, -1, weights, weights, anchor=(0, 0))[::4, ::4], rescaled(quarters, side)
 
 
 def dark_and_light(luma: np.ndarray, signs: np.ndarray, among: np.ndarray) -> tuple[float, float]:
@@ -60,6 +58,7 @@ def as_push(change: np.ndarray, luma: np.ndarray) -> np.ndarray:
     return change / (np.where(change > 0, 1 - luma, luma) + 0.01)
 
 
-def pushed(luma: np.ndarray, push: np.ndarray) -> np.ndarray:
+def pushed(luma: np.ndarray, push: np.ndarray, most: float = 1.0) -> np.ndarray:
     """Dodge and burn: pixels of the wrong tone move most, so the change follows the picture's shapes."""
-    return luma + push.clip(-1, 1) * np.where(push > 0, 1 - luma, luma)
+    push = push.clip(-most, most)
+    return luma + np.abs(push) * ((push > 0) - luma)
