@@ -20,7 +20,9 @@ RUN apt-get update \
     && install -d -m 1777 /files
 COPY --from=build /opt/scangan /opt/scangan
 # Any --user can write to this home.
-ENV PATH="/opt/scangan/bin:$PATH" HOME=/tmp
+ENV PATH="/opt/scangan/bin:$PATH" HOME=/tmp SCANGAN_CACHE=/opt/scangan/cache
+# A container keeps nothing, so the commonest networks are converted now.
+RUN python -c 'import scangan; scangan.word("Hello", seed=1); scangan.code("Hello", seed=1)'
 USER 1000
 WORKDIR /files
 ENTRYPOINT ["scangan"]

@@ -61,6 +61,8 @@ tensorboard: install
 .venv/.installed: pyproject.toml poetry.lock | .venv/pyvenv.cfg
 	@test "$(POETRY)$(NEEDS_PIP)" = poetry || $(MAKE) --silent .poetry/bin/poetry
 	$(call INSTALL,--only main,--editable .)
+	@echo "Converting the networks for words and codes"
+	$(RUN) -c 'import scangan; scangan.word("Hello", seed=1); scangan.code("Hello", seed=1)'
 	@touch $@
 
 .venv/.dev: .venv/.installed

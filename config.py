@@ -22,6 +22,7 @@ LATIN_LETTERS = "".join(letter for letter in map(chr, range(0xC0, 0x17F)) if let
 ALPHABET = ASCII + LATIN_LETTERS + "€£¥¢₹₽₺₩₴₫¡¿«»°©®§×‘’“”„–—…·"
 WORD_HEIGHT = 64
 QUIET_ZONE = 4  # modules
+ENLARGEMENT, ENLARGER_NOISE = 4, 4  # times, and channels
 PAPER_CODE = (25, 256)  # modules, with a margin of two, and pixels
 
 
@@ -74,6 +75,13 @@ class SynthesisConfig:
     join_early: bool = False  # the branch joins before a level's convolutions, not after them
     wrap: bool = False  # pad as a torus, so that training crops have no border to learn from
 
+    @property
+    def noise_depth(self) -> int:
+        """Every level but the first has an up-sampling layer too, and four times the pixels of the last."""
+        return sum(
+            4**index * (level.convs + bool(index)) for index, level in enumerate(self.levels) if level.noisy
+        )
+
 
 @dataclass(frozen=True)
 class PenConfig:
@@ -94,6 +102,16 @@ class PainterConfig:
     constant: int = 0  # side of the learned constant; 0 starts from noise, at any size
     fold: int = 1  # raster cells to one cell of the finest branch level
     guide: tuple[int, ...] = ()  # for each level, the channels of a second branch that sees a picture
+
+    @property
+    def stride(self) -> int:
+        """A raster's sides are multiples of this."""
+        return self.fold * 2 ** (sum(bool(level.branch) for level in self.synthesis.levels) - 1)
+
+    def noise_shape(self, rows: int, columns: int) -> tuple[int, int, int]:
+        """The noise that one raster of this size needs."""
+        start = 0 if self.constant else self.start_channels
+        return rows // self.stride, columns // self.stride, self.synthesis.noise_depth + start
 
 
 @dataclass(frozen=True)
@@ -162,6 +180,11 @@ class EnlargerConfig:
     convs: int
     task: Literal["enlarger"] = "enlarger"
     kind = "enlarger"
+
+    @property
+    def reach(self) -> int:
+        """Input pixels that can affect an output pixel, on each side."""
+        return self.convs + 6
 
 
 # `kind` tells the published systems from the compact ones. Loading, drawing and training look it up.

@@ -32,7 +32,7 @@ class Decoder(Network):
         def step(state: tuple[Tensor, ...], previous: Tensor) -> tuple[Tensor, Tensor]:
             output, cell, logits = state
             if tokens is None:  # the first logits are zero, which gives the end token, as in teaching
-                previous = ops.argmax(logits, -1)
+                previous = ops.top_k(logits, 1)[1][..., 0]  # LiteRT cannot convert Keras's argmax
             asked = (ops.matmul(output, query[0]) + query[1])[:, :, None]
             attention = ops.softmax(ops.sum(ops.tanh(keys + asked) * score, -1))
             glimpse = ops.einsum("dbt,btc->dbc", attention, features)

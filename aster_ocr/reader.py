@@ -5,15 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from aster_ocr.likelihood import cross_entropy
 from config import OcrConfig
 from dataset_utils.batches.tokens import can_read, likelier_text, to_tokens
 from dataset_utils.lettering.crops import stretched
-from models.compiled import compiled, in_chunks
-from models.layers import Tensor, to_signed
-from models.loader import load
+from models.chunks import in_chunks
+from models.graphs import Graph
 from models.model_files import read_model
-from models.precision import best_precision
 
 CHUNK = 16
 
@@ -22,16 +19,12 @@ class Reader:
     """Pictures are RGB bytes of any size."""
 
     def __init__(self, model: Path | None = None) -> None:
-        stored = read_model(model, "ocr")
+        self.stored = stored = read_model(model, "ocr")
         self.config: OcrConfig = stored.config
-        self.aster = load(stored)
-        precision = best_precision()
-
-        def loss(pictures: Tensor, tokens: Tensor) -> Tensor:
-            return cross_entropy(self.aster(to_signed(pictures), tokens, precision=precision), tokens)
-
-        self._logits = compiled(lambda pictures: self.aster(to_signed(pictures), precision=precision))
-        self._losses = compiled(loss)
+        # It judges the other networks, so it keeps its full precision.
+        self._logits, self._losses = (
+            Graph(stored, name, eight_bit=False) for name in ("reading", "misreading")
+        )
 
     def can_read(self, text: str) -> bool:
         return can_read(text, self.config)

@@ -16,11 +16,10 @@ from PIL import Image
 from benchmarks.outside_decoders import all_decoders
 from config import QUIET_ZONE
 from dataset_utils.files.sheets import GAP, contact_sheet
-from dataset_utils.workers import one_thread_a_call
+from inference.code_painter import CodePainter
 from inference.codes import CodeRequest, write_codes
 from inference.codes.maker import CodeMaker, UnscannableError
 from inference.codes.styles import PaintsCodes
-from models.framework import load_framework
 from qr_codes import decoders
 from qr_codes.captures import Capture
 from qr_codes.decoders import Decoder
@@ -186,10 +185,6 @@ def main() -> None:
     parser.add_argument("--output_dir", type=Path, default=Path("output/benchmarks"))
     parser.add_argument("--judges", type=Path, metavar="DIR", help="see outside_decoders.py")
     arguments = parser.parse_args()
-
-    one_thread_a_call()
-    load_framework()
-    from inference.code_painter import CodePainter
 
     run(
         CodePainter(arguments.model),

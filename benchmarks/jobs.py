@@ -4,12 +4,14 @@ python -m benchmarks.jobs --picture PHOTOGRAPH --crops FOLDER --fonts FOLDER
 """
 
 import argparse
+import mmap
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -20,10 +22,20 @@ ROOT = Path(__file__).parents[1]
 LINK = "https://example.org/menu"
 
 
+def _resident(pid: int) -> int:
+    """Bytes, of a process and its workers."""
+    pages = 0
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = file.read_text().rpartition(")")[2].split()
+            pages += int(fields[21]) * (pid in (int(file.parent.name), int(fields[1])))
+    return pages * mmap.PAGESIZE
+
+
 def measured(*arguments: object) -> str:
-    """Table cells: seconds on the clock, and peak memory. Needs Linux."""
+    """Table cells: seconds on the clock, and the peak memory of all its processes. Needs Linux."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
+        start, peak = time.perf_counter(), 0
         process = subprocess.Popen(
             [sys.executable, *map(str, arguments)],
             cwd=folder,
@@ -31,10 +43,11 @@ def measured(*arguments: object) -> str:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
+        while process.poll() is None:
+            peak = max(peak, _resident(process.pid))
+            time.sleep(0.05)
         return (
-            "failed" if status else f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 2**20:.1f} GiB"
+            "failed" if process.returncode else f"{time.perf_counter() - start:.1f} s, {peak / 2**30:.1f} GiB"
         )
 
 
@@ -87,6 +100,7 @@ def main() -> None:
     print("| Job | Size | At that size | At ten times that |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, (size, arguments) in jobs(flags, Path(scratch)).items():
+            measured(*arguments(1))  # so that its networks are converted
             print(
                 f"| {name} | {size:,} | {measured(*arguments(size))} | {measured(*arguments(10 * size))} |",
                 flush=True,

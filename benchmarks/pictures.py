@@ -20,7 +20,6 @@ from benchmarks.outside_decoders import all_decoders
 from config import QUIET_ZONE
 from dataset_utils.files.pictures import read_picture, read_rgba
 from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.workers import one_thread_a_call
 from inference.codes import CodeRequest, make_codes
 from inference.codes.maker import UnscannableError
 from models.model_files import read_card
@@ -72,7 +71,6 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="default: the shipped one")
     parser.add_argument("--output_dir", type=Path, default=Path("output/benchmarks/pictures"))
     flags = parser.parse_args()
-    one_thread_a_call()
     judges, looks = all_decoders(flags.judges), read_card(flags.model, "qr").looks if flags.looks else (None,)
     for name in ("codes", "sources"):
         (flags.output_dir / name).mkdir(parents=True, exist_ok=True)

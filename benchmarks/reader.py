@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from aster_ocr.reader import Reader
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import read_picture
-from models.framework import load_framework
 
 
 def plain(text: str) -> str:
@@ -21,9 +21,6 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--model", type=Path, help="default: the shipped one")
     arguments = parser.parse_args()
-    load_framework()
-    from aster_ocr.reader import Reader
-
     reader = Reader(arguments.model)
     for folder in arguments.folders:
         paths, labels = zip(*read_labelled(folder), strict=True)

@@ -1,5 +1,6 @@
 """How fast words come, from the networks to whole commands: `python -m benchmarks.speed`."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,8 @@ from inference.words.artist import WordArtist
 from models.framework import load_framework
 
 INFER = Path(__file__).parents[1] / "infer.py"
+WORDS_COMMAND = ["--infer_type", "chosen_words", "--words_to_generate", "Hello", "World"]
+CODE_COMMAND = ["--infer_type", "qr", "--messages", "https://example.org/menu"]
 WORDS, LETTERS, WIDTH = 256, 8, 256
 
 
@@ -46,8 +50,10 @@ def networks() -> None:
     load_framework()
     import tensorflow as tf
 
+    from models.loader import load
+
     artist, rng = WordArtist(), np.random.default_rng(0)
-    nets, model, precision = artist.kit.networks, artist.kit.networks.model, artist.kit.networks.precision
+    nets, model, precision = artist.kit.networks, load(artist.kit.stored, differentiable=False), "float32"
     characters = rng.integers(33, 91, WORDS * LETTERS, np.int32)
     typefaces = artist.kit.tables.typefaces[
         rng.integers(len(artist.kit.tables.typefaces), size=len(characters))
@@ -57,39 +63,52 @@ def networks() -> None:
 
     def draw(seed: int) -> None:
         nets.draw_glyphs(characters, typefaces)
-        nets.paint(masks, list(appearances), [np.random.default_rng(seed)] * WORDS)
+        list(map(nets.paint, masks, appearances, [np.random.default_rng(seed)] * WORDS))
 
     with ThreadPoolExecutor(2) as pool:  # as a dataset does
         rate = 2 * WORDS / seconds(lambda: list(pool.map(draw, range(2))))
     noise = tf.zeros((1, *model.painter.noise_shape(64, WIDTH)))
     each = flops(lambda: model.pen.ink(characters[:LETTERS], typefaces[:LETTERS], precision))
     each += flops(lambda: model(tf.zeros((1, 64, WIDTH, 1)), appearances[:1], noise, precision=precision))
-    print(f"Pen and painter, 64x{WIDTH}, {precision}: {rate:.0f} images/s, {rate * each / 1e9:.0f} GFLOP/s")
+    print(f"Pen and painter, 64x{WIDTH}: {rate:.0f} images/s, {rate * each / 1e9:.0f} GOP/s")
 
-    x, kernel = tf.ones((16, 32, 128, 64), precision), tf.ones((3, 3, 64, 64), precision)
-    bare = tf.function(lambda x, kernel: tf.nn.conv2d(x, kernel, 1, "SAME"), autograph=False)
-    rate = flops(lambda: tf.nn.conv2d(x, kernel, 1, "SAME")) / seconds(lambda: bare(x, kernel), 30)
-    print(f"A bare 3x3 convolution, {precision}: {rate / 1e9:.0f} GFLOP/s")
+    from ai_edge_litert.interpreter import Interpreter
+
+    from models.conversion import converted
+
+    kernel, shape = rng.standard_normal((3, 3, 128, 128), np.float32), (1, 64, 64, 128)
+
+    def convolve(x: Any) -> Any:
+        return tf.nn.conv2d(x, kernel, 1, "SAME")
+
+    bare = Interpreter(model_content=converted(convolve, [(shape, "float32")], eight_bit=True))
+    bare.allocate_tensors()
+    rate = 2 * flops(lambda: convolve(tf.ones(shape))) / seconds(bare.invoke, 30)
+    print(f"A bare 3x3 convolution in eight bits, twice one core's rate: {rate / 1e9:.0f} GOP/s")
 
 
-def command_seconds(*arguments: str, repeats: int = 3) -> float:
-    def run() -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            subprocess.run(
-                [sys.executable, INFER, *arguments, "--output_dir", folder], check=True, capture_output=True
-            )
-
-    return seconds(run, repeats)
+def run_command(*arguments: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            [sys.executable, INFER, *arguments, "--output_dir", folder], check=True, capture_output=True
+        )
 
 
 def main() -> None:
-    print(f"--help: {command_seconds('--help'):.2f} s")
-    words = command_seconds("--infer_type", "chosen_words", "--words_to_generate", "Hello", "World")
-    print(f"chosen_words, 2 words and 20 inferences: {words:.1f} s")
-    print(
-        f"One code: {command_seconds('--infer_type', 'qr', '--messages', 'https://example.org/menu'):.1f} s"
-    )
-    networks()
+    for title, arguments in (
+        ("--help", ["--help"]),
+        ("chosen_words, 2 words and 20 inferences", WORDS_COMMAND),
+        ("One code", CODE_COMMAND),
+    ):
+        print(f"{title}: {seconds(partial(run_command, *arguments)):.2f} s")
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["SCANGAN_CACHE"] = empty
+        start = time.perf_counter()
+        run_command(*WORDS_COMMAND)
+        middle = time.perf_counter()
+        run_command(*CODE_COMMAND)
+        print(f"Both, with no graph kept: {middle - start:.1f} s and {time.perf_counter() - middle:.1f} s")
+        networks()
 
 
 if __name__ == "__main__":

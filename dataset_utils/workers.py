@@ -21,8 +21,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 256
-THREADS_SUFFICE = 2  # workers; beyond that, threads queue for the interpreter's lock
-WORKER_BYTES = 1200 * 2**20
+MOST_THREADS = 4  # more would queue for the interpreter's lock
+WORKER_BYTES = 600 * 2**20
 THREAD_LIMITS = ("TF_NUM_INTRAOP_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 CONTAINER = Path("/sys/fs/cgroup")
 # Not multiprocessing: a fork hangs TensorFlow, and its spawn would run the caller's script again.
@@ -61,6 +61,11 @@ def one_thread_a_call() -> None:
         os.environ.setdefault(name, "1")
 
 
+def _keep_freed_memory() -> None:
+    """Until glibc has freed one large block, it gives each picture's pages back and faults them in anew."""
+    bytes(31 * 2**20)
+
+
 def in_order(
     pool: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
 ) -> Generator[Result, None, None]:
@@ -86,15 +91,16 @@ def spread(
     """The result of each job, in order, with at most two for each worker in memory. Close it when done.
 
     `make_worker` runs once in each process. It, the jobs and the results must pickle. A process takes
-    seconds to start, so give `most_processes` as the number that the work would repay. With few of them,
-    or few `workers`, threads of this process share one worker.
+    half a second to start, so give `most_processes` as the number that the work would repay. With fewer
+    than two, threads of this process share one worker.
     """
+    _keep_freed_memory()
     processes = int(min(workers, most_processes))
     if workers == 1:
         yield from map(make_worker(), jobs)
-    elif processes <= THREADS_SUFFICE:
-        threads = min(workers + 1, 4)
-        yield from in_order(ThreadPoolExecutor(threads), make_worker(), jobs, threads)
+    elif processes < 2:
+        threads = min(workers, MOST_THREADS)
+        yield from in_order(ThreadPoolExecutor(threads), make_worker(), jobs, 2 * threads - 1)
     else:
         pool = _Processes(processes, pickle.dumps(make_worker))
         yield from in_order(pool, pool.run, jobs, 2 * processes - 1)
@@ -174,6 +180,7 @@ def serve() -> None:
             os._exit(0)
 
     threading.Thread(target=listen, args=(os.fdopen(os.dup(0), "rb"),), daemon=True).start()
+    _keep_freed_memory()
     factory, work = messages.get(), None
     while job := messages.get():
         try:

@@ -1,4 +1,4 @@
-"""Graphs for inference."""
+"""Functions of Keras networks, run by the framework itself: for training, gradients and `paper` models."""
 
 from collections.abc import Callable
 from typing import Any
@@ -37,16 +37,3 @@ def compiled(function: Callable[..., Any], *free_axes: tuple[int, ...]) -> Calla
         return tree.map_structure(np.asarray, traces[key](*tree.map_structure(tf.constant, arrays)))
 
     return run
-
-
-def in_chunks(function: Callable[..., Any], size: int, *arrays: np.ndarray) -> Any:
-    """Apply `function` to full chunks only, repeating a row to fill the last.
-
-    Kernels are chosen by shape, so one fixed size gives a row the same bits whatever surrounds it.
-    """
-    count = len(arrays[0])
-    results = [
-        function(*(array.take(range(start, start + size), 0, mode="clip") for array in arrays))
-        for start in range(0, count, size)
-    ]
-    return tree.map_structure(lambda *parts: np.concatenate(parts)[:count], *results)

@@ -6,14 +6,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from keras import ops
 
 from dataset_utils.lettering.crops import stretched, two_colours
-from models.compiled import compiled, in_chunks
-from models.layers import to_signed
-from models.loader import load
+from models.chunks import in_chunks
+from models.graphs import Graph
 from models.model_files import read_model
-from models.precision import best_precision
 
 CHUNK = 16
 PIECE_ASPECT = 7  # a longer picture is seen in pieces, so that its letters are not squeezed away
@@ -24,9 +21,7 @@ class InkFinder:
 
     def __init__(self, model: Path | None = None) -> None:
         stored = read_model(model, "ink")
-        network, precision = load(stored), best_precision()
-        self._size = stored.config.input_size
-        self._find = compiled(lambda pieces: ops.sigmoid(network(to_signed(pieces), precision=precision)))
+        self._size, self._find = stored.config.input_size, Graph(stored, "ink")
 
     def covers(self, pictures: Sequence[np.ndarray], aspect: float = PIECE_ASPECT) -> list[np.ndarray]:
         """For each picture, and at its size, the share of each pixel that is ink."""

@@ -119,11 +119,30 @@ def upsampling_kernel(kernel: Tensor, taps: tuple[int, ...]) -> Tensor:
 
     A CPU runs that at full speed, and it has second derivatives, which resizing ops lack.
     """
-    filters = _phase_filters(taps)
-    mixing = np.einsum("pya,qxb->yxpqab", filters, filters).reshape(36, 9)
-    inputs, outputs = kernel.shape[2:]
-    phases = ops.reshape(ops.matmul(mixing, ops.reshape(kernel, (9, -1))), (9, 4, inputs, outputs))
-    return ops.reshape(ops.transpose(phases, (0, 2, 1, 3)), (3, 3, inputs, 4 * outputs))
+    return _folded(kernel, _phase_filters(taps))
+
+
+def _folded(kernel: Tensor, filters: np.ndarray) -> Tensor:
+    size, (inputs, outputs) = filters.shape[1], kernel.shape[2:]
+    mixing = np.einsum("pya,qxb->yxpqab", filters, filters).reshape(-1, 9)
+    phases = ops.reshape(ops.matmul(mixing, ops.reshape(kernel, (9, -1))), (size**2, 4, inputs, outputs))
+    return ops.reshape(ops.transpose(phases, (0, 2, 1, 3)), (size, size, inputs, 4 * outputs))
+
+
+def corner_kernel(kernel: Tensor) -> Tensor:
+    """BOX up-sampling as a 2x2 convolution, which gives the four pixels around each corner of the input's."""
+    filters = _phase_filters(BOX)
+    return _folded(kernel, np.stack([filters[1, 1:], filters[0, :2]]))
+
+
+def _upsampled_by_corners(x: Tensor, kernel: Tensor, taps: tuple[int, ...], wrap: bool) -> Tensor:
+    """SMOOTH is BOX and then [1, 2, 1]. That is under half the work, but its gradients are slow."""
+    padded = wrap_pad(x) if wrap else ops.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0)))
+    x = ops.depth_to_space(ops.conv(padded, kernel), 2)
+    if taps == BOX:
+        return x[:, 1:-1, 1:-1]
+    rest = np.outer((1, 2, 1), (1, 2, 1)).astype(np.float32) / 16
+    return ops.depthwise_conv(x, like(np.tile(rest[..., None, None], (1, 1, x.shape[-1], 1)), x))
 
 
 def upsample(x: Tensor) -> Tensor:
@@ -227,6 +246,7 @@ class Conv(Equalised):
         self.noise_strength = self.learned(0.0) if noisy else None
         self.stride, self.up, self.padding = stride, tuple(up), padding
         self.transposed = self.up == SMOOTH and padding == "same" and outputs >= TRANSPOSED_CHANNELS
+        self.by_corners = False  # see `freeze`
         self.activate, self.normalize = activate, normalize
         self.fan_in = size * size * inputs
         # LeakyReLU commutes with its gain, which is cheaper to apply to the weights.
@@ -238,25 +258,31 @@ class Conv(Equalised):
         energy = ops.sum(ops.square(kernel), (0, 1)) if self.normalize else None
         if self.normalize and self.affine is None:
             kernel = kernel * ops.rsqrt(ops.sum(energy, 0) + 1e-8)
-        if self.transposed:
+        if self.by_corners:
+            kernel = corner_kernel(kernel)
+        elif self.transposed:
             kernel = 4 * ops.transpose(kernel, (0, 1, 3, 2))  # the stride leaves three pixels in four empty
         elif self.up:
             kernel = upsampling_kernel(kernel, self.up)
         return ops.cast(kernel * self.gain, precision), ops.cast(self.bias * self.gain, precision), energy
+
+    def _convolved(self, x: Tensor, kernel: Tensor) -> Tensor:
+        if self.by_corners:
+            return _upsampled_by_corners(x, kernel, self.up, self.padding == "wrap")
+        if self.transposed:
+            return smooth(ops.conv_transpose(x, kernel, 2), 1)
+        if self.padding == "wrap":
+            x = ops.conv(wrap_pad(x), kernel, self.stride, "valid")
+        else:
+            x = ops.conv(x, kernel, self.stride, self.padding)
+        return ops.depth_to_space(x, 2) if self.up else x
 
     def call(self, x: Tensor, w: Tensor = None, noise: Tensor = None) -> Tensor:
         kernel, bias, energy = self.weights_for(x)
         if self.affine is not None:
             style = self.affine(w) + 1.0
             x = x * like(style, x)[:, None, None]
-        if self.transposed:
-            x = smooth(ops.conv_transpose(x, kernel, 2), 1)
-        elif self.padding == "wrap":
-            x = ops.conv(wrap_pad(x), kernel, self.stride, "valid")
-        else:
-            x = ops.conv(x, kernel, self.stride, self.padding)
-        if self.up and not self.transposed:
-            x = ops.depth_to_space(x, 2)
+        x = self._convolved(x, kernel)
         if self.affine is not None and self.normalize:
             x = x * like(ops.rsqrt(ops.matmul(ops.square(style), energy) + 1e-8), x)[:, None, None]
         if self.noise_strength is not None:
@@ -265,8 +291,10 @@ class Conv(Equalised):
         return ops.leaky_relu(x, 0.2) if self.activate else x
 
 
-def freeze(network: Any) -> None:
+def freeze(network: Any, differentiable: bool = True) -> None:
     """For inference: scale and cast the weights once, not at every call."""
     for _, part in named_parts(network):
         if isinstance(part, Equalised):
             part.frozen = cache(part.prepared)
+        if isinstance(part, Conv):
+            part.by_corners = bool(part.up) and not differentiable

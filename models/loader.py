@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from aster_ocr.aster import Aster
 from config import InputError
 from models.enlarger import EnlargerNet
@@ -23,11 +25,14 @@ NETWORKS: dict[str, Callable[[StoredModel], Any]] = {
 }
 
 
-def load(stored: StoredModel) -> Any:
+def load(stored: StoredModel, differentiable: bool = True) -> Any:
+    state = np.random.get_state()
     try:
         network = NETWORKS[stored.config.kind](stored)
     except (ValueError, IndexError, ZeroDivisionError) as error:
         raise InputError(f"{stored.folder} describes networks that cannot be built ({error})") from None
+    finally:
+        np.random.set_state(state)  # or a new model's first weights would depend on which graphs were kept
     set_weights(network, stored.weights, stored.folder)
-    freeze(network)
+    freeze(network, differentiable)
     return network

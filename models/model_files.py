@@ -1,8 +1,9 @@
 """Exported models: a folder with `model.json` and `weights.safetensors`, read without TensorFlow."""
 
+import hashlib
 import json
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -128,6 +129,15 @@ class StoredModel:
     @property
     def config(self) -> Any:
         return self.card.model
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the architecture and the weights."""
+        hashed = hashlib.sha256(to_json(self.config).encode())
+        for name, array in sorted(self.weights.items()):
+            hashed.update(f"{name}{array.shape}".encode())
+            hashed.update(array.tobytes())
+        return hashed.hexdigest()
 
 
 def read_model(model: Path | None, task: str) -> StoredModel:

@@ -31,16 +31,11 @@ class Painter(Network):
             for index, size in enumerate(sizes[1:])
         ]
         self.guide = Guide(config, GUIDE_CHANNELS) if config.guide else None
-        self.stride = config.fold * 2 ** (len(self.branch) - 1)  # raster sides are multiples of this
+        self.stride, self.noise_shape = config.stride, config.noise_shape
 
     def unguided_parts(self) -> list[Any]:
         """What learns when no picture is shown, in the order of the optimiser's saved state."""
         return [self.latent_encoder, self.synthesis, *self.branch]
-
-    def noise_shape(self, rows: int, columns: int) -> tuple[int, int, int]:
-        """The noise that one raster of this size needs."""
-        start = self.start_channels if self.constant is None else 0
-        return rows // self.stride, columns // self.stride, self.synthesis.noise_depth + start
 
     def call(
         self,

@@ -6,7 +6,8 @@ import numpy as np
 
 from config import InputError, WordsConfig
 from dataset_utils.batches.fixed_pitch import CHARACTER_WIDTH, to_characters
-from models.compiled import compiled, in_chunks
+from models.chunks import in_chunks
+from models.compiled import compiled
 from models.layers import to_bytes
 from models.pen import Pen
 

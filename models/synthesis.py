@@ -22,7 +22,7 @@ class Synthesis(Network):
         padding = "wrap" if config.wrap else "same"
         self.levels: list[list[Conv]] = []
         self.to_rgb: list[Conv] = []
-        self.noise_depth = 0
+        self.noise_depth = config.noise_depth
         for index, level in enumerate(config.levels):
             convs = []
             for position in range(0 if index else 1, level.convs + 1):
@@ -39,7 +39,6 @@ class Synthesis(Network):
                         noisy=level.noisy,
                     )
                 )
-                self.noise_depth += 4**index if level.noisy else 0
                 inputs = level.channels
             self.levels.append(convs)
             if not config.join_early:

@@ -38,7 +38,8 @@ class CompactDrawing:
 
     def __init__(self, stored: StoredModel) -> None:
         self.kit = open_kit(stored.folder)
-        self.networks = self.kit.networks
+        self.networks, self.model, self.precision = self.kit.networks, load(stored), best_precision()
+        self.style_encoder = self.model.style_encoder
 
     def start(self, picture: np.ndarray, text: str) -> tuple[Arrays, Arrays]:
         """The first parameters, from the style encoder, and what stays fixed, with the `target` picture."""
@@ -73,9 +74,7 @@ class CompactDrawing:
             "boxes": np.resize(boxes, (count, 2, 2)),
             "metrics": np.resize(metrics, (count, metrics.shape[1])),
             "view": fit.view / fit.view[2, 2],
-            "noise": np.random.default_rng(0).normal(
-                size=self.networks.model.painter.noise_shape(WORD_HEIGHT, width)
-            ),
+            "noise": np.random.default_rng(0).normal(size=self.model.painter.noise_shape(WORD_HEIGHT, width)),
             "first_typeface": start["typeface"],
             "first_colours": start["colours"],
             "first_texture": start["texture"],
@@ -84,7 +83,7 @@ class CompactDrawing:
 
     def draw(self, values: Arrays, fixed: Arrays) -> tuple[Tensor, Tensor]:
         """The picture [1, height, width, 3], and a penalty for straying from the known styles."""
-        model, precision = self.networks.model, self.networks.precision
+        model, precision = self.model, self.precision
         height, width = fixed["target"].shape[:2]
         count = fixed["characters"].shape[0]
         typefaces = ops.tile(values["typeface"][None], (count, 1))
@@ -129,7 +128,7 @@ class PaperDrawing:
     rates: ClassVar = {"w": 0.1}
 
     def __init__(self, stored: StoredModel) -> None:
-        self.kit = open_kit()  # for its style encoder, which a 'paper' model lacks
+        self.style_encoder = load(open_kit().stored).style_encoder  # a 'paper' model has none
         self.pen = pen = load(stored).pen
         self.alphabet, self.precision = stored.config.alphabet, best_precision()
         z = np.random.default_rng(0).standard_normal((2000, pen.latent_encoder.z_dim), np.float32)

@@ -16,6 +16,7 @@ from losses.perceptual import EncoderDistance, Lpips
 from models.compiled import compiled
 from models.gradients import gradient_at
 from models.layers import Tensor, to_bytes, to_signed
+from models.loader import load
 from models.model_files import StoredModel, read_model
 from models.precision import best_precision
 from projector.drawings import DRAWINGS, Arrays
@@ -45,8 +46,9 @@ class Projector:
     def __init__(self, stored: StoredModel | None = None, lpips: bool = False) -> None:
         stored, precision = stored or read_model(None, "words"), best_precision()
         self.drawing, self.reader = DRAWINGS[stored.config.kind](stored), shipped_reader()
+        aster = load(self.reader.stored)
         distance: Callable[[Tensor, Tensor], Tensor] = (
-            Lpips() if lpips else EncoderDistance(self.drawing.kit.networks.model.style_encoder, precision)
+            Lpips() if lpips else EncoderDistance(self.drawing.style_encoder, precision)
         )
 
         def slopes(values: Arrays, fixed: Arrays) -> Any:
@@ -55,7 +57,7 @@ class Projector:
             def loss(values: Arrays) -> Tensor:
                 picture, straying = self.drawing.draw(values, fixed)
                 drawn.append(to_bytes(picture[0]))
-                logits = self.reader.aster(picture, fixed["tokens"], precision=precision)
+                logits = aster(picture, fixed["tokens"], precision=precision)
                 misreading = ops.mean(cross_entropy(logits, fixed["tokens"]))
                 mismatch = distance(picture, to_signed(fixed["target"][None]))
                 return mismatch + self.drawing.ocr_weight * misreading + straying

@@ -5,6 +5,8 @@ call for that, and never for `version-1`.
 """
 
 import sys
+from functools import partialmethod
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -14,9 +16,12 @@ from aster_ocr.reader import Reader
 from inference.code_painter import CodePainter
 from inference.codes import CodeRequest, make_codes
 from inference.words.artist import WordArtist
+from inference.words.kit import shipped_reader
 from inference.words.options import WordOptions
 from inference.words.scenes import SceneArtist
 from inference.words.straight import draw_words
+from models import model_files
+from models.graphs import Graph
 from models.ink_finder import InkFinder
 from models.layers import to_bytes
 from models.loader import load
@@ -43,9 +48,10 @@ def word_networks(model):
     artist = WordArtist(WordOptions(model=model))
     networks, tables = artist.kit.networks, artist.kit.tables
     squares, metrics = networks.draw_glyphs(np.array([33, 71, 20]), tables.typefaces[[0, -1, 0]])
+    model = load(artist.kit.stored)
     mask = (sign()[None, ..., :1] < 128).astype(np.float32)
-    noise = np.random.default_rng(0).standard_normal((1, *networks.model.painter.noise_shape(64, 160)))
-    painted = networks.model(mask, tables.appearances[:1], noise.astype(np.float32), precision="float32")
+    noise = np.random.default_rng(0).standard_normal((1, *model.painter.noise_shape(64, 160)))
+    painted = model(mask, tables.appearances[:1], noise.astype(np.float32), precision="float32")
     return {
         "glyphs": squares,
         "metrics": metrics,
@@ -108,7 +114,22 @@ GROUPS = {
     "codes": codes,
 }
 
+
+def unrounded(group):
+    """In float32: rounding to eight bits differs between CPUs by more than a record could allow."""
+    with mock.patch.object(Graph, "__init__", partialmethod(Graph.__init__, eight_bit=False)):
+        _forget_models()
+        found = GROUPS[group]()
+    _forget_models()
+    return found
+
+
+def _forget_models():
+    for remembered in (model_files._stored, shipped_reader):
+        remembered.cache_clear()
+
+
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        arrays = {key: np.ascontiguousarray(array) for key, array in GROUPS[name]().items()}
+        arrays = {key: np.ascontiguousarray(array) for key, array in unrounded(name).items()}
         save_file(arrays, RECORDS / f"{name}.safetensors")

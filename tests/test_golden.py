@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from tests.golden import GROUPS, RECORDS
+from tests.golden import GROUPS, RECORDS, unrounded
 
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_models_draw_and_read_as_recorded(group):
     """The tolerances cover the gap between bfloat16 and float32, which is wider than that between CPUs."""
-    recorded, found = load_file(RECORDS / f"{group}.safetensors"), GROUPS[group]()
+    recorded, found = load_file(RECORDS / f"{group}.safetensors"), unrounded(group)
     assert found.keys() == recorded.keys()
     for name, wanted in recorded.items():
         assert found[name].shape == wanted.shape, name

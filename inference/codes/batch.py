@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 
 from config import InputError, seed_or_fresh
-from dataset_utils.workers import spread, worker_count
+from dataset_utils.workers import MOST_THREADS, spread, worker_count
+from inference.code_painter import CodePainter
 from inference.codes.intake import MAX_CODES, asked_messages, check_messages, code_maker
 from inference.codes.maker import CheckedCode, CodeMaker, UnscannableError
 from inference.codes.messages import Message
 from inference.codes.recipes import RecipeWriter, following_recipe
 from inference.codes.request import CodeRequest
 from inference.codes.styles import PaintsCodes, Style, StyleSource
-from models.framework import load_framework
 from models.model_files import StoredModel, read_card, read_model
 from qr_codes import decoders
 
-CODES_A_PROCESS = 40  # fewer would not repay its start
+CODES_A_PROCESS = 12  # fewer would not repay its start
 PIXELS_IN_FLIGHT = 70_000_000  # fewer workers take large pictures, to bound memory
 NO_STYLE = Style(np.zeros(0, np.float32), {})
 
@@ -55,9 +55,6 @@ def open_painter(model: Path | None) -> PaintsCodes:
 
 @lru_cache(2)
 def _painter_of(stored: StoredModel) -> PaintsCodes:
-    load_framework()
-    from inference.code_painter import CodePainter
-
     return CodePainter(stored.folder)
 
 
@@ -126,7 +123,8 @@ class Batch:
 
         workers = max(1, min(worker_count(self.request.workers), PIXELS_IN_FLIGHT // self._largest_px**2))
         make_worker = partial(_worker, self.maker, self.request.model, self._painter)
-        processes = 0 if self._painter else len(places) / CODES_A_PROCESS
+        # A code's time is spent in native libraries, so a few threads do as well as processes.
+        processes = 0 if self._painter or workers <= MOST_THREADS else len(places) / CODES_A_PROCESS
         failures = []
         with closing(
             spread(make_worker, map(order, places), workers if len(places) > 1 else 1, processes)

@@ -1,7 +1,6 @@
 """Colour profiles and file formats for codes."""
 
 import io
-import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from PIL import Image, ImageCms
 
 from config import InputError, unknown
 from inference.codes.pdf import Artwork, one_page
+from inference.codes.png import png
 
 SUFFIXES = {"png": ".png", "jpeg": ".jpg", "webp": ".webp", "tiff": ".tif", "pdf": ".pdf"}
 ALIASES = {"jpg": "jpeg", "tif": "tiff"}
@@ -62,12 +62,13 @@ class FileFormat:
     def _encode(self, artwork: Artwork) -> bytes:
         if self.name == "pdf":
             return one_page(artwork, self.profile)
+        if self.name == "png":
+            return png(artwork, self.profile)
         dpi, exif = artwork.dpi, Image.Exif()
         exif.update({282: dpi, 283: dpi, 296: 2})  # pixels an inch, as a fraction
         # JPEG's own header holds whole numbers only. Without it, readers turn to the EXIF.
         whole = {"dpi": (dpi, dpi)} if abs(round(dpi) / dpi - 1) < 0.002 else {}
         options: dict[str, dict] = {
-            "png": {"compress_type": zlib.Z_RLE, "dpi": (dpi, dpi)},  # as small on artwork, and far quicker
             "jpeg": {"quality": QUALITY, "subsampling": 0, "exif": exif, **whole},
             "webp": {"quality": QUALITY, "method": 2, "exif": exif},
             "tiff": {"compression": "tiff_lzw", "dpi": (dpi, dpi)},

@@ -12,7 +12,7 @@ from dataset_utils.files.pictures import find_pictures, read_picture
 
 
 class PaintsCodes(Protocol):
-    """What codes need of `inference.code_painter.CodePainter`, which loads TensorFlow."""
+    """What codes need of `inference.code_painter.CodePainter`."""
 
     @property
     def looks(self) -> tuple[str, ...]: ...

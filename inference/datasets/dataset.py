@@ -21,8 +21,8 @@ from inference.words.options import SceneOptions
 
 Result = TypeVar("Result")
 
-BATCH_SIZE = 1024
-BATCHES_A_PROCESS = 2  # fewer would not repay its start
+BATCH_SIZE = 256
+BATCHES_A_PROCESS = 3  # fewer would not repay its start
 JPEG_QUALITY = 92
 DEFAULT_FOLDER = Path("output/dataset")
 VALIDATION_SHARES = (0.001, 0.5)

@@ -35,7 +35,7 @@ def _setter(kit: WordKit, options: WordOptions) -> FontSetter | PenSetter:
 
 
 class WordArtist:
-    """Making one only checks the input; TensorFlow loads at the first drawing. Threads may share one."""
+    """Making one only checks the input. Threads may share one."""
 
     def __init__(self, options: WordOptions | None = None) -> None:
         options = options or WordOptions()
@@ -58,18 +58,16 @@ class WordArtist:
         rngs: Sequence[np.random.Generator],
     ) -> list[Word]:
         """A picture of plainness 1 is its bare ink in the style's two colours, and needs no painter."""
-        pictures = [flat(one.scene, style) for one, style in zip(placed, styles, strict=True)]
-        if wanted := [index for index, plainness in enumerate(plainnesses) if plainness < 1]:
-            masks, appearances = [placed[i].scene for i in wanted], [styles[i].appearance for i in wanted]
-            for index, painted in zip(
-                wanted, self.kit.networks.paint(masks, appearances, [rngs[i] for i in wanted]), strict=True
-            ):
-                share = plainnesses[index]
-                pictures[index] = cv2.addWeighted(painted, 1 - share, pictures[index], share, 0)
-        return [
-            Word(text, picture, one.word, one.boxes, one.period)
-            for text, one, picture in zip(texts, placed, pictures, strict=True)
-        ]
+        return list(map(self._painted, texts, placed, styles, plainnesses, rngs))
+
+    def _painted(
+        self, text: str, placed: Placed, style: WordStyle, plainness: float, rng: np.random.Generator
+    ) -> Word:
+        picture = flat(placed.scene, style)
+        if plainness < 1:
+            painted = self.kit.networks.paint(placed.scene, style.appearance, rng)
+            picture = cv2.addWeighted(painted, 1 - plainness, picture, plainness, 0)
+        return Word(text, picture, placed.word, placed.boxes, placed.period)
 
 
 def flat(cover: np.ndarray, style: WordStyle) -> np.ndarray:

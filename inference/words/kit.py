@@ -1,21 +1,16 @@
-"""A compact words model: its tables at once, and its networks when something is first drawn."""
+"""A compact words model: its tables and its networks."""
 
-import threading
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from aster_ocr.reader import Reader
 from config import InputError, WordsConfig
+from inference.word_painter import WordPainter
 from inference.words.styles import StyleTables
-from models.framework import load_framework
 from models.model_files import StoredModel, read_card, read_model
-
-if TYPE_CHECKING:
-    from aster_ocr.reader import Reader
-    from inference.word_painter import WordPainter
 
 
 class WordKit:
@@ -32,21 +27,11 @@ class WordKit:
                 f"{stored.folder} does not match its configuration: its style tables differ"
             ) from None
         self.is_shipped = stored.card == read_card(None, "words")  # wherever it lies
-        self._stored, self._loading = stored, threading.Lock()
-        self._networks: WordPainter | None = None
+        self.stored, self.networks = stored, WordPainter(stored)
 
     def __reduce__(self) -> tuple[Callable[[Path], "WordKit"], tuple[Path]]:
         """Another process opens the model for itself."""
-        return open_kit, (self._stored.folder.resolve(),)
-
-    @property
-    def networks(self) -> "WordPainter":
-        load_framework()
-        from inference.word_painter import WordPainter
-
-        with self._loading:
-            self._networks = self._networks or WordPainter(self._stored)
-        return self._networks
+        return open_kit, (self.stored.folder.resolve(),)
 
     @cached_property
     def monospaced(self) -> np.ndarray:
@@ -67,9 +52,4 @@ def open_kit(model: Path | None = None) -> WordKit:
     return _kit_of(read_model(model, "words"))
 
 
-@cache
-def shipped_reader() -> "Reader":
-    load_framework()
-    from aster_ocr.reader import Reader
-
-    return Reader()
+shipped_reader = cache(Reader)

@@ -64,7 +64,7 @@ def _best(scores: np.ndarray, share: float) -> np.ndarray:
 
 
 class StyleTables:
-    """What a words model knows besides its networks. Needs no TensorFlow."""
+    """What a words model knows besides its networks."""
 
     def __init__(self, weights: dict[str, np.ndarray], alphabet: str) -> None:
         self.typefaces, self.appearances = weights["typefaces"], weights["appearances"]

@@ -29,14 +29,14 @@ def make_worker(fault=None):
 
 
 @pytest.mark.parametrize(
-    ("asked", "worth", "elsewhere"), [(1, 9, False), (2, 9, False), (9, 2, False), (3, 9, True)]
+    ("asked", "worth", "elsewhere"), [(1, 9, False), (2, 9, True), (9, 1, False), (3, 9, True)]
 )
 def test_results_come_in_order_from_few_jobs_ahead(asked, worth, elsewhere):
     jobs = count()
     results = spread(make_worker, jobs, asked, worth)
     squares, places = zip(*islice(results, 20), strict=True)
     results.close()
-    assert squares == tuple(job * job for job in range(20)) and next(jobs) <= 26
+    assert squares == tuple(job * job for job in range(20)) and next(jobs) <= 28
     assert (os.getpid() not in places) == elsewhere
     for place in set(places) - {os.getpid()}:
         with pytest.raises(ProcessLookupError):

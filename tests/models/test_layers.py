@@ -165,6 +165,16 @@ def test_freezing_changes_no_result():
     np.testing.assert_array_equal(layer(x, w), before)
 
 
+@pytest.mark.parametrize("padding", ["same", "wrap"])
+@pytest.mark.parametrize(("taps", "outputs"), [(SMOOTH, 4), (SMOOTH, 128), (BOX, 4)])
+def test_up_sampling_by_corners_changes_no_result(padding, taps, outputs):
+    layer = randomised(Conv(3, outputs, w_dim=5, up=taps, padding=padding, normalize=True))
+    x, w = tf.random.normal((2, 3, 5, 3)), tf.random.normal((2, 5))
+    before = layer(x, w)
+    freeze(layer, differentiable=False)
+    np.testing.assert_allclose(layer(x, w), before, atol=1e-4)
+
+
 def test_mixing_w_avg_and_truncation():
     encoder = LatentEncoder(LatentConfig(4, 6, 2))
     mixed = encoder.mixed(64, 5, 1.0, Randomness(tf.constant([1, 2]))).numpy()

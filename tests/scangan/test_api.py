@@ -89,15 +89,16 @@ def test_a_misspelt_keyword_is_named():
         scangan.code("a", colours=["navy"])
 
 
-def test_tensorflow_loads_late_and_a_fork_is_refused():
+def test_tensorflow_loads_late_and_a_fork_that_needs_it_is_refused():
     script = """
 import os, sys, scangan
-words = scangan.dataset(count=1)
+from models.framework import load_framework
+scangan.dataset(count=1)
 print("tensorflow" in sys.modules, flush=True)
-next(words)
+load_framework()
 if os.fork() == 0:
     try:
-        scangan.word("a")
+        load_framework()
     except RuntimeError as error:
         print(error, flush=True)
     os._exit(0)

@@ -106,7 +106,7 @@ def test_a_model_that_does_not_match_is_refused(tmp_path):
     ):
         (tmp_path / "model.json").write_text(card.replace(old, new))
         with pytest.raises(InputError, match=message):
-            CodePainter(tmp_path)
+            CodePainter(tmp_path).paint(np.ones((2, 2)), np.zeros(79, np.float32), 0)
     (tmp_path / "model.json").write_text(card)
     (tmp_path / "weights.safetensors").write_bytes(
         (PRETRAINED / "qr/weights.safetensors").read_bytes()[:99999]

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from keras import ops
 
+from config import ENLARGEMENT, ENLARGER_NOISE
 from dataset_utils.batches.details import SIDE, DetailBatches
 from dataset_utils.files.sheets import contact_sheet
 from losses.adversarial import hinge_generator_loss
 from losses.appearance import feature_loss, statistics_loss
-from models.enlarger import FACTOR, NOISE_CHANNELS, EnlargerNet, activity
+from models.enlarger import EnlargerNet, activity
 from models.layers import Tensor, to_bytes, to_signed
 from models.model_files import Card
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
@@ -24,7 +25,7 @@ class EnlargerTask(Task):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.config: Any = setup.config.model
-        self._batches = DetailBatches(setup.data, FACTOR)
+        self._batches = DetailBatches(setup.data, ENLARGEMENT)
         self.make_models(lambda: EnlargerNet(self.config))
         self.start_from(setup)
         stages = 0 if self.settings.backbone == "none" else 2
@@ -41,9 +42,9 @@ class EnlargerTask(Task):
         """Enlarged and real pictures, cut at a random offset: a fixed one would teach the backbone's grid."""
         real, small = to_signed(step.batch["large"]), to_signed(step.batch["small"])
         fake = self.model(
-            small, step.random.normal(*small.shape[:3], NOISE_CHANNELS), precision=self.precision
+            small, step.random.normal(*small.shape[:3], ENLARGER_NOISE), precision=self.precision
         )
-        top, left = (EDGE - FACTOR + step.random.integer(2 * FACTOR) for _ in range(2))
+        top, left = (EDGE - ENLARGEMENT + step.random.integer(2 * ENLARGEMENT) for _ in range(2))
         size = (real.shape[0], SIDE - 2 * EDGE, SIDE - 2 * EDGE, 3)
         fake, real = (
             ops.reshape(ops.slice(one, ops.stack([0, top, left, 0]), size), size) for one in (fake, real)
@@ -88,10 +89,10 @@ class EnlargerTask(Task):
         """Each small copy, its enlargement and the real picture."""
         rng = np.random.default_rng(0)
         batch = self.batch(rng, 24)
-        noise = rng.standard_normal((*batch["small"].shape[:3], NOISE_CHANNELS), np.float32)
+        noise = rng.standard_normal((*batch["small"].shape[:3], ENLARGER_NOISE), np.float32)
         large = to_bytes(self.g_clone(to_signed(batch["small"]), noise, precision=self.precision))
         columns = [
-            batch["small"].repeat(FACTOR, 1).repeat(FACTOR, 2),
+            batch["small"].repeat(ENLARGEMENT, 1).repeat(ENLARGEMENT, 2),
             ops.convert_to_numpy(large),
             batch["large"],
         ]

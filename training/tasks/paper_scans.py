@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from models.backend import ON_JAX
-from models.compiled import compiled, in_chunks
+from models.chunks import in_chunks
+from models.compiled import compiled
 from models.generators import PaperQrModel
 from models.layers import Tensor, to_bytes
 from qr_codes import decoders

@@ -9,7 +9,8 @@ from config import InputError, QrConfig
 from dataset_utils.batches.codes import CodeBatches, random_raster
 from dataset_utils.files.sheets import contact_sheet
 from losses.scan import scan_loss, visibility
-from models.compiled import compiled, in_chunks
+from models.chunks import in_chunks
+from models.compiled import compiled
 from models.generators import QrModel
 from models.layers import Dense, Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card

@@ -13,7 +13,8 @@ from dataset_utils.batches.subjects import SubjectBatches
 from dataset_utils.files.sheets import contact_sheet
 from losses.appearance import feature_loss, hue_loss, outline_loss
 from losses.scan import scan_loss
-from models.compiled import compiled, in_chunks
+from models.chunks import in_chunks
+from models.compiled import compiled
 from models.generators import QrModel
 from models.layers import Tensor, to_bytes, to_signed
 from models.model_files import Card

@@ -17,6 +17,7 @@ from losses.ocr import logit_error
 from losses.text_boxes import masked_by_length, stretched_words
 from models.generators import PaperWordModel
 from models.layers import Tensor, to_signed
+from models.loader import load
 from models.model_files import Card
 from models.pen import Pen
 from models.rgb_pen import RgbPen
@@ -38,6 +39,9 @@ class PaperWordsTask(StyleGanTask):
         self._reader = (
             Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
         )
+        self._aster = (
+            load(self._reader.stored).__call__ if self._reader else None
+        )  # not one of this task's layers
         crops = read_crops(setup.data) or rendered_crops(
             render_atlas(settings.fonts, config.alphabet + " "),
             RENDERED_CROPS,
@@ -100,9 +104,9 @@ class PaperWordsTask(StyleGanTask):
         )
 
     def _logits(self, step: Step, boxes: Tensor, lengths: Tensor) -> Tensor:
-        assert self._reader is not None
+        assert self._reader and self._aster
         words = stretched_words(boxes, lengths, *self._reader.config.input_size)
-        return self._reader.aster(words, step.batch["tokens"], precision=self.precision)
+        return self._aster(words, step.batch["tokens"], precision=self.precision)
 
     def _learn_from_reader(self, step: Step, real_logits: Tensor | None) -> Scalars:
         batch, styles = step.batch, self.styles(step)

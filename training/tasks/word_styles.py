@@ -8,7 +8,8 @@ from dataset_utils.batches.words import PainterBatches, random_line
 from dataset_utils.lettering.atlas import Atlas
 from dataset_utils.lettering.crops import FRAME_WIDTH, frame, stretched
 from losses.scan import correlation
-from models.compiled import compiled, in_chunks
+from models.chunks import in_chunks
+from models.compiled import compiled
 from models.generators import WordModel, ink_cover
 from models.layers import Tensor, to_bytes, to_signed
 

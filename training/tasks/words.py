@@ -24,6 +24,7 @@ from models.compiled import compiled
 from models.generators import WordModel
 from models.ink_finder import InkFinder
 from models.layers import Tensor, to_bytes, to_signed, unit_rms
+from models.loader import load
 from models.model_files import Card
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 from training.tasks.critic import Critic, painter_pace
@@ -51,6 +52,9 @@ class WordsTask(Task):
         self._reader = (
             Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
         )
+        self._aster = (
+            load(self._reader.stored).__call__ if self._reader else None
+        )  # not one of this task's layers
         self._batches = PainterBatches(
             self._atlas,
             crops or rendered_crops(self._atlas, RENDERED_CROPS),
@@ -114,10 +118,8 @@ class WordsTask(Task):
         tokens = step.batch["tokens"]
 
         def unreadability(pictures: Tensor) -> Tensor:
-            assert self._reader is not None
-            return ops.mean(
-                cross_entropy(self._reader.aster(pictures, tokens, precision=self.precision), tokens)
-            )
+            assert self._aster is not None
+            return ops.mean(cross_entropy(self._aster(pictures, tokens, precision=self.precision), tokens))
 
         return self.paint(step, [("ocr", self.settings.ocr_weight * self.settings.ocr_every, unreadability)])
 

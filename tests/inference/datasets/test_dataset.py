@@ -390,7 +390,7 @@ class Noisy(BlockArtist):
         print(end="noise", flush=True)
         return super().draw_scenes(texts, seeds)
 dataset.BATCH_SIZE = 4
-write_dataset(DatasetRequest(stream=True, seed=1, shard="2/2", pattern=["[0-9]"]), Noisy())
+write_dataset(DatasetRequest(stream=True, seed=1, shard="2/2", pattern=["[0-9]"], workers=1), Noisy())
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=-1, stderr=-1) as run:
         with tarfile.open(fileobj=run.stdout, mode="r|") as archive:

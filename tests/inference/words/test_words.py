@@ -223,8 +223,8 @@ def test_the_painter_keeps_a_given_background(artist):
     ground[:, -50:] = (220, 160, 120)
     appearance = in_colours(artist.styles.of_seed(0).appearance, np.repeat([-0.8, 200 / 127.5 - 1], 3))
     own, given = (
-        artist.kit.networks.paint([mask], [appearance], [np.random.default_rng(0)], grounds)[0]
-        for grounds in (None, [ground])
+        artist.kit.networks.paint(mask, appearance, np.random.default_rng(0), background)
+        for background in (None, ground)
     )
     own_error, error = (np.abs(picture - ground.astype(int))[:, -45:].mean() for picture in (own, given))
     assert error < own_error / 2 and given[mask > 200].mean() < 90
