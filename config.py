@@ -1,14 +1,13 @@
 """Every setting, and the presets `paper`, `compact` and `tiny`."""
 
-import difflib
 import json
-import logging
-import secrets
 import string
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
+
+from dataset_utils.user_input import InputError, unknown
 
 T = TypeVar("T")
 
@@ -24,27 +23,6 @@ WORD_HEIGHT = 64
 QUIET_ZONE = 4  # modules
 ENLARGEMENT, ENLARGER_NOISE = 4, 4  # times, and channels
 PAPER_CODE = (25, 256)  # modules, with a margin of two, and pixels
-
-
-NOTICES = logging.getLogger("scangan")  # at level INFO, so that only the commands print them
-
-
-def seed_or_fresh(seed: int | None) -> int:
-    if seed is not None and seed < 0:
-        raise InputError(f"--seed must be 0 or more, not {seed}")
-    return secrets.randbelow(10**9) if seed is None else seed
-
-
-class InputError(Exception):
-    """A fault that the user can mend. Commands print it as one line and exit non-zero."""
-
-
-def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a misspelt name, with the nearest known one."""
-    names = sorted(known)
-    nearest = difflib.get_close_matches(name, names, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
-    return InputError(f"unknown {kind} {name!r}: {hint}")
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from config import InputError
 from dataset_utils.files.labels import read_labelled, read_tsv
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded, read_picture
 from dataset_utils.sources.texts import dictionary
+from dataset_utils.user_input import InputError
 from inference.crops.edit import EditOptions, edit
 
 OLD = "old.tsv"  # of every crop that was tried, the refused ones too

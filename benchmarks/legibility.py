@@ -11,10 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from config import ASCII, InputError
+from config import ASCII
 from dataset_utils.corpus import corpus_split
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded
+from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist
 from inference.words.options import WordOptions
 from inference.words.straight import draw_unchecked, draw_words

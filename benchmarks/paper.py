@@ -15,7 +15,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.codes import SEED, unseen_captures
-from config import PRESETS, InputError, with_settings
+from config import PRESETS, with_settings
+from dataset_utils.user_input import InputError
 from models.framework import load_framework
 from models.model_files import read_model
 from qr_codes import decoders

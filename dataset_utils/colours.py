@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import ImageColor
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 _THREE_BYTES = re.compile(r"(?<![\w#(])(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})(?![\w)])")
 _ONE_COLOUR = re.compile(r"[^\s,;(&]+(?:\(.*?\))?")

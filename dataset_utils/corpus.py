@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from config import PAPER_ALPHABET, InputError, unknown
+from config import PAPER_ALPHABET
 from dataset_utils.files.labels import read_words
 from dataset_utils.sources.archives import folder_made_whole
 from dataset_utils.sources.texts import OFFENSIVE, dictionary
+from dataset_utils.user_input import InputError, unknown
 
 CORPUS_FOLDER = Path("data/training_data/text_corpus")
 SPLIT_SIZES = {"train": 100_000, "validation": 5_000, "test": 5_000}

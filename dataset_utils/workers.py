@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

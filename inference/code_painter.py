@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from config import InputError
 from dataset_utils.batches.swatches import MODULE_PX, best_swatch, palette
+from dataset_utils.user_input import InputError
 from inference.enlarger import shipped_enlarger
 from models.framework import load_framework
 from models.graphs import Graph

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from config import PAPER_CODE, InputError
+from config import PAPER_CODE
 from dataset_utils.batches.swatches import MODULE_PX
+from dataset_utils.user_input import InputError
 from models.compiled import compiled
 from models.layers import to_bytes
 from models.loader import load

@@ -4,7 +4,7 @@ import numpy as np
 from keras import ops
 from safetensors.numpy import load_file
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from models.layers import Network, Tensor, average_pool, like
 
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from aster_ocr.aster import Aster
-from config import InputError
+from dataset_utils.user_input import InputError
 from models.enlarger import EnlargerNet
 from models.generators import PaperQrModel, PaperWordModel, QrModel, WordModel
 from models.ink_net import InkNet

@@ -11,8 +11,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
-from config import ARCHITECTURES, PRETRAINED, Architecture, InputError, to_json, validated
+from config import ARCHITECTURES, PRETRAINED, Architecture, to_json, validated
 from dataset_utils.files.plain import read_text, write_whole
+from dataset_utils.user_input import InputError
 from models.sizes import disagreement, impossible_size, sizes_of, too_large_for
 
 FORMAT_VERSION = 1

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from config import InputError, WordsConfig
+from config import WordsConfig
 from dataset_utils.batches.fixed_pitch import CHARACTER_WIDTH, to_characters
+from dataset_utils.user_input import InputError
 from models.chunks import in_chunks
 from models.compiled import compiled
 from models.layers import to_bytes

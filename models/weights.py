@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from models.layers import named_variables
 
 

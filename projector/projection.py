@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from tqdm import tqdm
 
-from config import InputError, unknown
 from dataset_utils.files.latents import latents_text
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded, read_picture
+from dataset_utils.user_input import InputError, unknown
 from inference.words.hands import open_hand
 from inference.words.options import WordOptions
 from models.framework import load_framework

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFont
 
-from config import InputError
 from dataset_utils.files.pictures import LUMA
+from dataset_utils.user_input import InputError
 from qr_codes.border import blank
 
 USUAL_FONTS = ("NotoSans-Regular.ttf", "Helvetica.ttc", "segoeui.ttf", "Arial.ttf", "DejaVuSans.ttf")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from config import NOTICES
+from dataset_utils.user_input import NOTICES
 
 Decoder = Callable[[np.ndarray], str | None]  # grey bytes to text, or None
 

@@ -8,7 +8,8 @@ import numpy as np
 import segno
 from segno import consts, encoder
 
-from config import QUIET_ZONE, InputError, unknown
+from config import QUIET_ZONE
+from dataset_utils.user_input import InputError, unknown
 from qr_codes.layout import Layout, blocks, layout
 from qr_codes.privacy import public_part
 

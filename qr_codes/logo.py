@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from config import QUIET_ZONE, InputError
+from config import QUIET_ZONE
 from dataset_utils.files.pictures import LUMA
+from dataset_utils.user_input import InputError
 from qr_codes.encoding import LEVELS, MAX_VERSION, Code, capacity, check_fits, encode
 from qr_codes.layout import alignment_spacing, layout, middle_alignment, worst_block_damage
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 if TYPE_CHECKING:
     from scangan.codes import Code, code

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from config import NOTICES, InputError
+from dataset_utils.user_input import NOTICES, InputError
 
 
 class Parser(argparse.ArgumentParser):

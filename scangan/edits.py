@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 
 from PIL import Image
 
-from config import seed_or_fresh
+from dataset_utils.user_input import seed_or_fresh
 from inference.crops import edit as editing
 from scangan.keywords import File, filled, naming_keywords
 from scangan.words import Word

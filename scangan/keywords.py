@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from config import InputError, unknown
+from dataset_utils.user_input import InputError, unknown
 
 File = str | os.PathLike[str]
 Request = TypeVar("Request")

@@ -8,9 +8,9 @@ from typing import Self, TypedDict, Unpack
 import numpy as np
 from PIL import Image
 
-from config import unknown
 from dataset_utils.files.pictures import encoded
 from dataset_utils.files.plain import write_whole
+from dataset_utils.user_input import unknown
 from inference.datasets.writer import DrawnWord
 from inference.words.chosen import ChosenWords, WordsRequest
 from scangan.keywords import File, filled, naming_keywords

@@ -9,8 +9,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
-from config import EXPERIMENTS, Config, InputError, to_json, validated
+from config import EXPERIMENTS, Config, to_json, validated
 from dataset_utils.files.plain import write_whole
+from dataset_utils.user_input import InputError
 from models.model_files import FORMAT_VERSION, Card, check_version
 
 KEPT_CHECKPOINTS = 2

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from config import InputError, to_json
+from config import to_json
+from dataset_utils.user_input import InputError
 from models.model_files import Run, write_model
 from models.weights import get_weights, set_weights
 from training.experiment import Checkpoint, Experiment

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from config import InputError
 from dataset_utils.corpus import build_corpus, wikipedia_words
 from dataset_utils.files.labels import read_words
 from dataset_utils.sources.archives import unpack
 from dataset_utils.sources.download import download
 from dataset_utils.sources.text_boxes import MAX_OCR_LOSS, Ocr, build_text_boxes, describe, labelled_parts
 from dataset_utils.sources.texts import dictionary
+from dataset_utils.user_input import InputError
 
 RRC = "https://datasets.cvc.uab.es/rrc"
 # Each group numbers its pictures from word_1, so groups stay apart.

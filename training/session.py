@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from models.backend import ON_JAX
 from models.precision import best_precision
 from training.experiment import Checkpoint, Experiment

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from config import QUIET_ZONE, InputError, TrainingConfig
+from config import QUIET_ZONE, TrainingConfig
 from dataset_utils.batches.swatches import MODULE_PX, SIDE, cut_swatches, palette
 from dataset_utils.files.pictures import find_pictures
+from dataset_utils.user_input import InputError
 
 STRENGTHS = (0.6, 1.5)
 

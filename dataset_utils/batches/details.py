@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from config import InputError
 from dataset_utils.files.pictures import find_pictures, read_picture
+from dataset_utils.user_input import InputError
 
 SIDE = 128
 MAX_PICTURES = 2000

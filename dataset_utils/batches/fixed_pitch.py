@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from config import WORD_HEIGHT, InputError, OcrConfig, WordsConfig
+from config import WORD_HEIGHT, OcrConfig, WordsConfig
 from dataset_utils.batches.tokens import to_tokens
 from dataset_utils.batches.words import Batch, Crop
 from dataset_utils.lettering.crops import stretched
+from dataset_utils.user_input import InputError
 
 CHARACTER_WIDTH = 32
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from config import ASCII, InputError, OcrConfig
+from config import ASCII, OcrConfig
 from dataset_utils.batches.gaps import opened, random_gap, without_letters
 from dataset_utils.batches.tokens import can_read, to_tokens
 from dataset_utils.files.labels import read_labelled
@@ -27,6 +27,7 @@ from dataset_utils.lettering.geometry import Placed, place, tracking
 from dataset_utils.lettering.glyphs import Ink
 from dataset_utils.lettering.scene import SCENES, STRAIGHT
 from dataset_utils.sources.texts import random_text
+from dataset_utils.user_input import InputError
 
 Batch = dict[str, np.ndarray]
 MAX_CROPS = 100_000  # about 3 GB at word height

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 DELIMITERS = "\t,;|"
 WHOLE_LINES = "\0"  # a delimiter that no text holds

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
-from config import InputError
 from dataset_utils.files.grids import DELIMITERS, LINE, TextGrid, quoted_by_a_spreadsheet
 from dataset_utils.files.pictures import SUFFIXES
 from dataset_utils.files.plain import read_exact_text
 from dataset_utils.files.tables import Subject, Table, read_table
+from dataset_utils.user_input import InputError
 
 WORDS = Subject(
     ("word", "text", "label", "words", "texts", "labels", "transcription"),

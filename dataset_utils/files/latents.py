@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from config import InputError
 from dataset_utils.files.plain import read_text
+from dataset_utils.user_input import InputError
 
 FORMAT_VERSION = 1
 MAX_MAGNITUDE = 100.0

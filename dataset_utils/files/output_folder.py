@@ -12,8 +12,8 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from config import InputError
 from dataset_utils.files.plain import opener, write_whole
+from dataset_utils.user_input import InputError
 
 LOCK_NAME = ".scangan.lock"
 HEAD_BYTES, TAIL_BYTES = 100, 20  # of a long stem; file systems allow 255 for the whole name

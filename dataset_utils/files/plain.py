@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 MAX_TEXT_BYTES = 256 * 2**20
 OWNER_ONLY = 0o600

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import resvg_py
 from PIL import Image
 
-from config import NOTICES, InputError
+from dataset_utils.user_input import NOTICES, InputError
 
 MAX_SVG_BYTES = 32 * 2**20
 EMBEDDED = re.compile(r"\s*data:image/(png|jpe?g|gif|webp);base64,", re.IGNORECASE)

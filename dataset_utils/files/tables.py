@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from config import NOTICES, InputError
 from dataset_utils.files.grids import (
     DELIMITERS,
     LINE,
@@ -17,6 +16,7 @@ from dataset_utils.files.grids import (
     quotes_are_paired,
 )
 from dataset_utils.files.plain import read_exact_text
+from dataset_utils.user_input import NOTICES, InputError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")

@@ -12,9 +12,9 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from config import InputError
 from dataset_utils.files.grids import Grid, Row
 from dataset_utils.files.plain import MAX_TEXT_BYTES
+from dataset_utils.user_input import InputError
 
 EXACT_BELOW = 10**15  # spreadsheets keep 15 digits
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from config import InputError
 from dataset_utils.lettering.fonts import Face, find_faces, system_faces
 from dataset_utils.lettering.glyphs import BORDER, METRICS, SIDE, Ink, set_line
 from dataset_utils.lettering.outlines import Outlines, outlines
+from dataset_utils.user_input import InputError
 
 EM = 112
 MAX_SYSTEM_FACES = 200

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from config import InputError
 from dataset_utils.lettering.fonts import Face, find_faces
 from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners, pasted, stroke_period
 from dataset_utils.lettering.layout import Flow, Pieces, laid_out
 from dataset_utils.lettering.outlines import EM_PER_CAP, Outlines, is_unseen
 from dataset_utils.lettering.scripts import is_attached, is_separate
 from dataset_utils.lettering.shaping import Glyph, Shaped, shape
+from dataset_utils.user_input import InputError
 
 MARK_PERIOD = 0.75  # marks are finer than the letters that carry them, and too few to show in the measure
 VIRAMA = 9  # the combining class of the marks that join consonants

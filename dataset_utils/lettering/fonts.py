@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from config import NOTICES, InputError
 from dataset_utils.files.pictures import find_files
 from dataset_utils.lettering.letterforms import false_case, shows_symbols
 from dataset_utils.lettering.outlines import Font, outlines
+from dataset_utils.user_input import NOTICES, InputError
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
 SYSTEM_FOLDERS = (

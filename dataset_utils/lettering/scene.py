@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from config import InputError, unknown
+from dataset_utils.user_input import InputError, unknown
 
 
 def _knob(most: float = 1.0, default: float = 0.0) -> Any:

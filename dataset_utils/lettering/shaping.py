@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import uharfbuzz as hb
 
-from config import InputError
 from dataset_utils.lettering.fonts import Face
 from dataset_utils.lettering.layout import Flow
 from dataset_utils.lettering.outlines import Outlines, is_unseen, outlines
 from dataset_utils.lettering.scripts import Run, from_left_to_right, han_region, runs, smallest_runs
+from dataset_utils.user_input import InputError
 
 NO_LIGATURES = {"liga": False, "clig": False}
 

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from config import ASCII, InputError
+from config import ASCII
+from dataset_utils.user_input import InputError
 
 MAX_CHARACTERS = 1000
 OPEN_REPEATS = 8  # that *, + and {n,} may add

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from config import InputError, seed_or_fresh
+from dataset_utils.user_input import InputError, seed_or_fresh
 from dataset_utils.workers import MOST_THREADS, spread, worker_count
 from inference.code_painter import CodePainter
 from inference.codes.intake import MAX_CODES, asked_messages, check_messages, code_maker

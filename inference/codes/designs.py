@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from config import QUIET_ZONE, InputError
+from config import QUIET_ZONE
 from dataset_utils.batches.subjects import evened
 from dataset_utils.batches.swatches import MODULE_PX
 from dataset_utils.files.pictures import LUMA
+from dataset_utils.user_input import InputError
 from inference.codes.sizes import PrintSize
 from inference.codes.styles import PaintsCodes
 from qr_codes import tones

@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from tqdm import tqdm
 
-from config import InputError
 from dataset_utils.files.latents import latents_text
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded
 from dataset_utils.files.sheets import GAP, contact_sheet
+from dataset_utils.user_input import InputError
 from inference.codes.batch import Batch, Delivery
 from inference.codes.journal import MANIFEST, Journal
 from inference.codes.maker import UnscannableError

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageCms
 
-from config import InputError, unknown
+from dataset_utils.user_input import InputError, unknown
 from inference.codes.pdf import Artwork, one_page
 from inference.codes.png import png
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from config import NOTICES, InputError
 from dataset_utils.colours import hex_name, parse_colours
 from dataset_utils.files.pictures import read_rgba
+from dataset_utils.user_input import NOTICES, InputError
 from inference.codes.designs import PaintedPicture, Painting, Photograph
 from inference.codes.formats import FileFormat
 from inference.codes.maker import CodeMaker

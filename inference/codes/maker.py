@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.codes.designs import Drawing, Painting
 from inference.codes.formats import FileFormat
 from inference.codes.pdf import Artwork

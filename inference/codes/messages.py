@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from config import InputError, unknown
 from dataset_utils.files.grids import Row
 from dataset_utils.files.tables import LINK, Subject, Table, read_table
+from dataset_utils.user_input import InputError, unknown
 
 MAX_MESSAGES = 1_000_000
 NAME_HEADINGS = ("name", "filename", "file")

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from config import InputError, unknown
+from dataset_utils.user_input import InputError, unknown
 from inference.codes.pdf import POINTS_PER_INCH, Artwork, Line, PdfWriter
 from inference.codes.sizes import MM_PER_INCH
 

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from config import InputError, validated
+from config import validated
 from dataset_utils.files.plain import read_text
+from dataset_utils.user_input import InputError
 from inference.codes.request import CodeRequest
 from models.model_files import WEIGHTS, check_version, model_folder
 

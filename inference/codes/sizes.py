@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from qr_codes.encoding import Code, excerpt
 
 DEFAULT_MODULE_PX = 16

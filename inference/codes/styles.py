@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from config import InputError, unknown
 from dataset_utils.files.latents import read_latents
 from dataset_utils.files.pictures import find_pictures, read_picture
+from dataset_utils.user_input import InputError, unknown
 
 
 class PaintsCodes(Protocol):

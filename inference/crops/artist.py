@@ -9,10 +9,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from config import InputError
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import find_pictures
 from dataset_utils.lettering.geometry import TALLEST
+from dataset_utils.user_input import InputError
 from inference.crops.crop import Crop
 from inference.crops.domain import Domain, learn
 from inference.crops.scribe import Scribe

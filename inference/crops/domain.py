@@ -10,8 +10,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from config import NOTICES, InputError
 from dataset_utils.files.pictures import read_picture
+from dataset_utils.user_input import NOTICES, InputError
 from inference.crops.crop import Crop
 from inference.crops.erasing import erase
 from inference.crops.hand import spelt

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from config import NOTICES, InputError, seed_or_fresh
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import MAX_PIXELS, encoded, read_rgba
+from dataset_utils.user_input import NOTICES, InputError, seed_or_fresh
 from inference.crops.crop import Crop
 from inference.crops.domain import no_higher
 from inference.crops.erasing import erase

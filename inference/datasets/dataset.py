@@ -11,9 +11,10 @@ from typing import Any, Protocol, TypeVar
 import cv2
 import numpy as np
 
-from config import ALPHABET, NOTICES, InputError, seed_or_fresh
+from config import ALPHABET
 from dataset_utils.files.labels import read_words
 from dataset_utils.sources.patterns import Patterns
+from dataset_utils.user_input import NOTICES, InputError, seed_or_fresh
 from dataset_utils.workers import spread, worker_count
 from inference.datasets.artists import scene_artist
 from inference.datasets.plan import TRAINING, VALIDATION, DatasetPlan, Part, shard_indices, split_words

@@ -16,9 +16,9 @@ from pathlib import Path, PurePosixPath
 import lmdb
 import numpy as np
 
-from config import NOTICES, InputError, unknown
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded
+from dataset_utils.user_input import NOTICES, InputError, unknown
 
 LABELS = "labels.tsv"
 IMAGES = "images"

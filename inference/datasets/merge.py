@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from config import InputError
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.plain import write_whole
+from dataset_utils.user_input import InputError
 from inference.datasets.dataset import DatasetRequest
 from inference.datasets.formats import IMAGES, LABELS, made_whole
 from inference.datasets.record import (

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 MAX_COUNT = 10**9 - 1  # file names and LMDB keys have nine digits
 ENDLESS = 2**62

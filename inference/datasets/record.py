@@ -14,10 +14,11 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, JsonValue, NonNegativeInt, ValidationError
 
-from config import PRETRAINED, InputError
+from config import PRETRAINED
 from dataset_utils.files import fingerprints
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.plain import write_whole
+from dataset_utils.user_input import InputError
 from inference.datasets.dataset import Dataset, DatasetRequest
 from inference.datasets.formats import FORMAT_FILES, IMAGES, LABELS, labels_in
 from inference.datasets.plan import TRAINING, VALIDATION

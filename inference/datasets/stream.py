@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import BinaryIO
 
-from config import NOTICES, InputError
+from dataset_utils.user_input import NOTICES, InputError
 from inference.datasets.dataset import (
     DEFAULT_FOLDER,
     Artist,

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from config import InputError
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.sheets import contact_sheet
+from dataset_utils.user_input import InputError
 from inference.datasets import dataset as drawing
 from inference.datasets.dataset import Artist, Dataset, DatasetRequest, DrawnWord, corners, jpeg, png
 from inference.datasets.formats import IMAGES, LABELS, format_named, write_format

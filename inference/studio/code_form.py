@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from config import InputError
 from dataset_utils.files.tables import LINK
+from dataset_utils.user_input import InputError
 from inference.codes import CodeRequest
 from inference.studio.forms import Form, Seed, Upload
 

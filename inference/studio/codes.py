@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from config import NOTICES, InputError, seed_or_fresh
 from dataset_utils.colours import hex_name, parse_colours
 from dataset_utils.files.latents import latents_text
 from dataset_utils.files.output_folder import OutputFolder, safe_stem
 from dataset_utils.files.pictures import encoded
+from dataset_utils.user_input import NOTICES, InputError, seed_or_fresh
 from dataset_utils.workers import in_order, worker_count
 from inference.codes import CodeRequest, Delivery
 from inference.codes.batch import Batch

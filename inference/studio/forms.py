@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.studio.shelf import File, Shelf
 
 Request = TypeVar("Request")

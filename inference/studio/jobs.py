@@ -9,7 +9,7 @@ import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
-from config import NOTICES, InputError
+from dataset_utils.user_input import NOTICES, InputError
 from inference.studio.forms import Event, Events
 
 AT_ONCE = 4  # of each kind, so that a slow kind holds up no other

@@ -12,7 +12,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 PORTS = range(7860, 7960)
 PATIENCE = 5  # seconds that running jobs get to end

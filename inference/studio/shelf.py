@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from config import InputError
+from dataset_utils.user_input import InputError
 
 MOST_BYTES = 2 * 2**30  # beyond what pages show
 MOST_PAGES = 100

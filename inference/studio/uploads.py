@@ -9,9 +9,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from config import InputError, unknown, validated
+from config import validated
 from dataset_utils.files.labels import read_words
 from dataset_utils.files.pictures import SUFFIXES, encoded, find_pictures, read_picture, read_rgba
+from dataset_utils.user_input import InputError, unknown
 from inference.codes.formats import FileFormat
 from inference.codes.messages import read_messages
 from inference.codes.recipes import read_recipe

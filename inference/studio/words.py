@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from config import InputError, seed_or_fresh
 from dataset_utils.files.output_folder import OutputFolder
+from dataset_utils.user_input import InputError, seed_or_fresh
 from inference.crops.edit import EditRequest, write_edit
 from inference.studio.forms import Events, Form, Lines, Seed, Upload, zipped
 from inference.studio.shelf import Shelf

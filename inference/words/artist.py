@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from config import InputError
 from dataset_utils.lettering.geometry import Placed
+from dataset_utils.user_input import InputError
 from inference.words.kit import WordKit, open_kit
 from inference.words.options import WordOptions
 from inference.words.style_choice import StyleChoice

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from config import NOTICES, InputError, seed_or_fresh
 from dataset_utils.files.labels import read_words
 from dataset_utils.files.latents import latents_text
 from dataset_utils.files.output_folder import OutputFolder
 from dataset_utils.files.pictures import encoded
 from dataset_utils.files.sheets import contact_sheet
+from dataset_utils.user_input import NOTICES, InputError, seed_or_fresh
 from inference.words.hands import Styled, open_hand
 from inference.words.options import WordOptions
 

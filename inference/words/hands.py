@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from config import InputError
 from dataset_utils.batches.fixed_pitch import CHARACTER_WIDTH
 from dataset_utils.files.latents import read_latents
 from dataset_utils.lettering.glyphs import corners
+from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist
 from inference.words.options import WordOptions
 from inference.words.straight import draw_unchecked, draw_words

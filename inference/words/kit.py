@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from aster_ocr.reader import Reader
-from config import InputError, WordsConfig
+from config import WordsConfig
+from dataset_utils.user_input import InputError
 from inference.word_painter import WordPainter
 from inference.words.styles import StyleTables
 from models.model_files import StoredModel, read_card, read_model

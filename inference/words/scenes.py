@@ -7,7 +7,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from config import WORD_HEIGHT, InputError
+from config import WORD_HEIGHT
 from dataset_utils.colours import hex_name
 from dataset_utils.lettering.camera import photograph, random_colour
 from dataset_utils.lettering.geometry import HEIGHTS, TALLEST, Placed, place, tracking
@@ -18,6 +18,7 @@ from dataset_utils.lettering.scene import Scene, chosen_scene
 from dataset_utils.lettering.scripts import is_separate
 from dataset_utils.lettering.signs import on_a_plate, unevenly_lit, with_relief
 from dataset_utils.sources.texts import random_text
+from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist, flat, word_rng
 from inference.words.checks import ink_is_inside
 from inference.words.options import SceneOptions

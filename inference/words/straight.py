@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from config import InputError
 from dataset_utils.lettering.geometry import place
+from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist, word_rng
 from inference.words.checks import ink_is_inside
 from inference.words.controls import are_read, can_be_judged

@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from config import NOTICES, InputError
 from dataset_utils.colours import hex_name, parse_colours
 from dataset_utils.files.latents import read_latents
 from dataset_utils.files.pictures import LUMA, find_pictures, read_rgba
 from dataset_utils.lettering.crops import to_word_height
 from dataset_utils.lettering.printing import paper_colours
 from dataset_utils.lettering.scene import Scene
+from dataset_utils.user_input import NOTICES, InputError
 from inference.words.kit import WordKit
 from inference.words.options import WordOptions
 from inference.words.styles import LEAST_CONTRAST, WordStyle, in_colours, with_brightness, with_contrast

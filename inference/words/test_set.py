@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from config import InputError, seed_or_fresh
 from dataset_utils.corpus import corpus_split
+from dataset_utils.user_input import InputError, seed_or_fresh
 from inference.words.hands import open_hand
 from inference.words.kit import shipped_reader
 from inference.words.options import WordOptions

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from config import InputError
 from dataset_utils.lettering.font_ink import font_ink
 from dataset_utils.lettering.fonts import find_faces, named_faces
 from dataset_utils.lettering.glyphs import Ink, set_line
@@ -17,6 +16,7 @@ from dataset_utils.lettering.layout import Flow
 from dataset_utils.lettering.outlines import is_unseen
 from dataset_utils.lettering.shaping import cannot_draw, shape
 from dataset_utils.sources.texts import other_text, random_text
+from dataset_utils.user_input import InputError
 from inference.words.kit import WordKit
 from inference.words.styles import WordStyle
 

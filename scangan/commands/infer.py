@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from dataset_utils.workers import one_thread_a_call
 from scangan.console import Parser, positive, seed_number, within
 from scangan.flags.codes import add_code_flags

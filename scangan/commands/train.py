@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from config import ARCHITECTURES, PRESETS, TEXT_BOXES, Config, InputError, to_json, with_settings
+from config import ARCHITECTURES, PRESETS, TEXT_BOXES, Config, to_json, with_settings
 from dataset_utils.files.fingerprints import fingerprint
+from dataset_utils.user_input import InputError
 from models.framework import load_framework
 from scangan.console import Parser, positive
 

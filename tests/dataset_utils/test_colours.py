@@ -1,7 +1,7 @@
 import pytest
 
-from config import InputError
 from dataset_utils.colours import hex_name, parse_colours
+from dataset_utils.user_input import InputError
 
 
 @pytest.mark.parametrize(

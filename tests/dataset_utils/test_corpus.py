@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
-from config import InputError
 from dataset_utils.corpus import balance, build_corpus, corpus_split, split_words, wikipedia_words
 from dataset_utils.sources.texts import dictionary
+from dataset_utils.user_input import InputError
 
 
 def test_without_a_corpus_the_dictionary_is_split(tmp_path):

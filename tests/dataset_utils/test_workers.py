@@ -7,8 +7,8 @@ from itertools import count, islice
 
 import pytest
 
-from config import InputError
 from dataset_utils import workers
+from dataset_utils.user_input import InputError
 from dataset_utils.workers import spread, worker_count
 from tests.places import ROOT
 

@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from config import PRESETS, InputError
+from config import PRESETS
+from dataset_utils.user_input import InputError
 from models.model_files import read_card, read_model, write_model
 from models.sizes import impossible_size
 from tests.places import FIXTURES

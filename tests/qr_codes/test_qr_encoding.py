@@ -6,7 +6,7 @@ import qrcode
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from qr_codes import decoders
 from qr_codes.encoding import LEVELS, check_fits, encode
 from qr_codes.layout import blocks, layout, worst_block_damage

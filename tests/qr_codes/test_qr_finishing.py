@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from config import InputError
 from dataset_utils.colours import parse_colours
 from dataset_utils.files.pictures import LUMA
+from dataset_utils.user_input import InputError
 from qr_codes import captures, checking, decoders, tones
 from qr_codes.blueprint import Blueprint
 from qr_codes.colors import Palette, recolour

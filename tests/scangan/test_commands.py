@@ -10,8 +10,9 @@ import pytest
 import zxingcpp
 from PIL import Image
 
-from config import PRETRAINED, InputError
+from config import PRETRAINED
 from dataset_utils.files.pictures import find_pictures, read_picture
+from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from scangan.commands.infer import infer
 from tests.places import ROOT

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from config import PRESETS, InputError, narrowed
+from config import PRESETS, narrowed
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.latents import read_latents
 from dataset_utils.files.pictures import read_picture
+from dataset_utils.user_input import InputError
 from models.generators import PaperWordModel
 from models.model_files import Card, write_model
 from models.weights import get_weights

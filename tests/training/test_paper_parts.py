@@ -7,9 +7,10 @@ import pytest
 from keras import ops
 
 from aster_ocr.rectifier import resize
-from config import PAPER_ALPHABET, PRESETS, InputError
+from config import PAPER_ALPHABET, PRESETS
 from dataset_utils.batches.fixed_pitch import TextBoxBatches, to_characters
 from dataset_utils.batches.words import Crop
+from dataset_utils.user_input import InputError
 from losses.adversarial import path_lengths, r1_penalty
 from losses.paper_codes import reconstruction_loss, without_anchors
 from losses.text_boxes import masked_by_length, stretched_words

@@ -10,7 +10,8 @@ from PIL import Image
 
 from aster_ocr.aster import Aster
 from aster_ocr.reader import Reader
-from config import PRESETS, InputError, with_settings
+from config import PRESETS, with_settings
+from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from inference.words import test_set
 from models.gradients import gradient_at

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from models.model_files import read_model, write_model
 from scangan.commands.train import train
 from tests.places import FIXTURES

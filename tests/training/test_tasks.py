@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from inference.enlarger import Enlarger
 from models.model_files import read_card, read_weights

@@ -11,7 +11,8 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from aster_ocr.reader import Reader
-from config import PRESETS, InputError, with_settings
+from config import PRESETS, with_settings
+from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from inference.words.artist import WordArtist
 from inference.words.options import WordOptions

@@ -5,7 +5,7 @@ from typing import Any
 
 from keras import ops
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from losses.adversarial import path_lengths, r1_penalty, softplus_critic_loss, softplus_generator_loss
 from models.discriminators import MAX_LEVELS, Discriminator
 from models.layers import Tensor

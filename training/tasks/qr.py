@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from keras import ops
 
-from config import InputError, QrConfig
+from config import QrConfig
 from dataset_utils.batches.codes import CodeBatches, random_raster
 from dataset_utils.files.sheets import contact_sheet
+from dataset_utils.user_input import InputError
 from losses.scan import scan_loss, visibility
 from models.chunks import in_chunks
 from models.compiled import compiled

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from keras import ops
 
-from config import InputError
 from dataset_utils.batches.codes import CodeBatches
 from dataset_utils.batches.subjects import SubjectBatches
 from dataset_utils.files.sheets import contact_sheet
+from dataset_utils.user_input import InputError
 from losses.appearance import feature_loss, hue_loss, outline_loss
 from losses.scan import scan_loss
 from models.chunks import in_chunks

@@ -9,7 +9,7 @@ from keras import ops
 
 from aster_ocr.likelihood import cross_entropy
 from aster_ocr.reader import Reader
-from config import InputError, WordsConfig
+from config import WordsConfig
 from dataset_utils.batches.words import (
     RENDERED_CROPS,
     PainterBatches,
@@ -19,6 +19,7 @@ from dataset_utils.batches.words import (
 )
 from dataset_utils.files.sheets import contact_sheet
 from dataset_utils.lettering.atlas import Atlas, render_atlas
+from dataset_utils.user_input import InputError
 from losses.appearance import glyph_loss, ink_loss, stray_loss
 from models.compiled import compiled
 from models.generators import WordModel

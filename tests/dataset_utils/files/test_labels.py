@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from config import InputError
 from dataset_utils.files.labels import (
     read_ground_truth,
     read_labelled,
     read_tsv,
     read_words,
 )
+from dataset_utils.user_input import InputError
 
 TEXTS = st.lists(
     st.text(st.characters(categories=("L", "N", "P", "S")) | st.sampled_from(' ,"\\'), min_size=1)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from config import InputError
 from dataset_utils.files.output_folder import OutputFolder, safe_stem
+from dataset_utils.user_input import InputError
 from tests.places import ROOT
 
 

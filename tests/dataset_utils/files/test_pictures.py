@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from config import InputError
 from dataset_utils.files.pictures import encoded, read_picture, read_rgba
+from dataset_utils.user_input import InputError
 
 # Sixteen red pixels a side
 HEIC = (

@@ -8,11 +8,11 @@ import pytest
 from fontTools.ttLib import TTCollection
 from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 
-from config import InputError
 from dataset_utils.lettering.atlas import render_atlas
 from dataset_utils.lettering.font_ink import font_ink, line_of_text
 from dataset_utils.lettering.fonts import find_faces, named_faces
 from dataset_utils.lettering.shaping import shape
+from dataset_utils.user_input import InputError
 from tests.odd_fonts import LATIN, built, name_of, saved, variable
 
 CHINESE = dict(zip("银行门口", "ABCD", strict=True))

@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from config import InputError
 from dataset_utils.sources.archives import unpack
+from dataset_utils.user_input import InputError
 
 
 def pack(path, members, method=zipfile.ZIP_DEFLATED):

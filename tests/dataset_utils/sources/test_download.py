@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from config import InputError
 from dataset_utils.sources.download import CHUNK_BYTES, download
+from dataset_utils.user_input import InputError
 from tests.loopback_site import serve
 
 CONTENT = random.Random(0).randbytes(5 * CHUNK_BYTES)

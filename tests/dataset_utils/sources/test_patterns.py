@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from config import InputError
 from dataset_utils.sources.patterns import Patterns
+from dataset_utils.user_input import InputError
 
 
 def texts(*sources):

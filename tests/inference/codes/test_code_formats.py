@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.codes.formats import FileFormat
 from inference.codes.pdf import Artwork
 from inference.codes.sizes import PrintSize

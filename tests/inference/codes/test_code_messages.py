@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.codes.messages import read_messages, vcard_message, wifi_message
 
 

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from benchmarks import codes as benchmark
-from config import InputError
 from dataset_utils.files.output_folder import OutputFolder
+from dataset_utils.user_input import InputError
 from inference.codes import CodeRequest, make_codes, maker
 from qr_codes import checking, decoders
 from scangan.flags.codes import add_code_flags

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from benchmarks.pictures import likeness
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.codes import CodeRequest, make_codes
 from qr_codes import checking, decoders
 from qr_codes.colors import WHITE

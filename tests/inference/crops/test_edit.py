@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageCms
 
 import scangan
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.crops.edit import EditRequest, write_edit
 from inference.words.kit import shipped_reader
 from scangan.commands.infer import infer

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from inference.crops import artist as like
 from inference.crops.traces import spells
 from inference.datasets.artists import scene_artist

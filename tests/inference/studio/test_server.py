@@ -9,7 +9,7 @@ import pytest
 import requests
 from PIL import Image
 
-from config import InputError
+from dataset_utils.user_input import InputError
 from scangan.commands.studio import studio
 
 

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 import pytest
 
-from config import InputError
 from dataset_utils.files.pictures import LUMA
 from dataset_utils.lettering.camera import photograph
 from dataset_utils.lettering.geometry import place
 from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners, stroke_period
 from dataset_utils.lettering.scene import SCENES, Scene
+from dataset_utils.user_input import InputError
 from inference.words import scenes
 from inference.words.checks import ink_stands_out, reads_as
 from inference.words.kit import shipped_reader

@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
-from config import ALPHABET, ASCII, InputError
+from config import ALPHABET, ASCII
 from dataset_utils.files.labels import read_labelled
 from dataset_utils.files.pictures import LUMA, read_picture
 from dataset_utils.lettering.geometry import place
 from dataset_utils.lettering.glyphs import CAP_HEIGHT
 from dataset_utils.lettering.scene import SCENES
 from dataset_utils.lettering.signs import on_a_plate
+from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist
 from inference.words.checks import ink_is_inside, ink_stands_out, reads_as
 from inference.words.chosen import ChosenWords, WordsRequest
