@@ -40,7 +40,8 @@ class BlockArtist:
 
 
 def make(folder, artist=None, **flags):
-    write_dataset(DatasetRequest(output_dir=folder, **{"workers": 1} | flags), artist or BlockArtist())
+    flags = flags if "merge" in flags else {"workers": 1} | flags  # so that the artist counts what it draws
+    write_dataset(DatasetRequest(output_dir=folder, **flags), artist or BlockArtist())
     return folder
 
 
