@@ -8,8 +8,8 @@ import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
 
-# Smaller kernels cost little, and hold what rounding would spoil: styles, glyph metrics and the last colours.
-LEAST_ROUNDED = {schema.BuiltinOperator.CONV_2D: 1500, schema.BuiltinOperator.FULLY_CONNECTED: 400_000}
+# Smaller kernels cost little, and rounding would show: in styles, glyph metrics, and as grain in the colours.
+LEAST_ROUNDED = {schema.BuiltinOperator.CONV_2D: 2000, schema.BuiltinOperator.FULLY_CONNECTED: 400_000}
 
 
 def converted(
