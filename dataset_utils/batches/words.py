@@ -25,14 +25,16 @@ from dataset_utils.lettering.crops import (
 )
 from dataset_utils.lettering.geometry import Placed, place, tracking
 from dataset_utils.lettering.glyphs import Ink
-from dataset_utils.lettering.scene import SCENES, STRAIGHT
+from dataset_utils.lettering.scene import STRAIGHT, Scene
 from dataset_utils.sources.texts import random_text
 from dataset_utils.user_input import InputError
 
 Batch = dict[str, np.ndarray]
 MAX_CROPS = 100_000  # about 3 GB at word height
 RENDERED_CROPS = 500
-TRAINING = SCENES["street"].calmer(1.5)  # wilder than any dataset
+TRAINING = Scene(  # wilder than the street
+    spacing=0.25, curve=0.075, tilt=33, perspective=1.5, padding=0.08, margins=0.75, neighbours=0.5, blur=1.5
+)
 FRAME_STEPS = 12  # a word that fills a frame is shorter than this
 
 

@@ -14,7 +14,7 @@ from dataset_utils.lettering.scene import STRAIGHT, Scene
 
 MIN_WIDTH, MAX_WIDTH = 16, 30_000  # OpenCV warps nothing wider than 32,767
 MARGINS = (0.24, 0.56, 1.0)  # of a scene's margins, the most that tight, usual and loose crops leave
-END_MARGIN = 0.1  # detectors leave more at the ends of a longer word
+END_MARGIN = 0.03  # detectors leave more at the ends of a longer word
 MAX_HEIGHT_IN_CAPS = 3.2  # beyond this, a turned word's letters get too small to read
 CLEAR_PERIOD = 4.2  # pixels from stroke to stroke that leave the painter and the camera something to lose
 HEIGHTS = (32, 48, 64, 96, 128)  # few, because the painter is quickest on pictures of one size

@@ -49,8 +49,8 @@ class Scene:
 
 SCENES = {
     "street": Scene(
-        typefaces=1, spacing=0.25, curve=0.05, tilt=22, perspective=1, padding=0.08, margins=0.5,
-        neighbours=0.5, border=0.2, outline=0.15, light=0.25, blur=1, noise=1,
+        typefaces=1, spacing=0.25, curve=0.12, tilt=32, perspective=0.7, padding=0.06, margins=0.5,
+        neighbours=0.7, border=0.25, outline=0.3, light=0.25, blur=1.2, noise=1.5,
     ),
     "document": Scene(
         typefaces=0.4, spacing=0.08, pitch=0.35, tilt=2, perspective=0.2, padding=0.06, margins=0.4,

@@ -27,10 +27,10 @@ from inference.words.word import Word
 
 SCENE_TRIES = 24
 WILD_TRIES = 4  # after these, each try is calmer
-CRISP_SHARE = 0.3  # as posters and screens are: in flat colours, which also spares the painter
-SCENE_PLAINNESS, FULL_TEXTURE_PERIOD = 0.7, 10
-# Most words end up small, so they are painted small, which is quicker. Short ones can afford more.
-USUAL_PIXELS, SIZE_SPREAD = 6500, 0.18
+CRISP_SHARE = 0.4  # as posters and screens are: in flat colours, which also spares the painter
+SCENE_PLAINNESS, FULL_TEXTURE_PERIOD = 0.9, 10
+# The painter's blur spoils small letters, and large pictures are slow, so long words are painted lower.
+USUAL_PIXELS, SIZE_SPREAD = 12_000, 0.18
 LOWEST = 24
 
 

@@ -12,7 +12,7 @@ LEAST_CONTRAST = 0.3  # the distance between those two, on the [-1, 1] scale
 LEAST_BRIGHTNESS = 0.22  # the same in grey, which is all that many readers see
 # Of the typefaces and appearances, ranked by how well they read, the share that seeds choose from.
 CLEAR_FACES, CLEAR_APPEARANCES = 0.6, 0.2
-SCENE_FACES, SCENE_APPEARANCES = 0.96, 0.9
+SCENE_FACES, SCENE_APPEARANCES = 0.96, 0.8
 MATCHED_FACES = 0.9
 TEXTURE_JITTER = 0.1
 
