@@ -15,27 +15,24 @@ from dataset_utils.lettering.geometry import TALLEST
 from dataset_utils.user_input import InputError
 from inference.crops.crop import Crop
 from inference.crops.domain import Domain, learn
+from inference.crops.proofing import Written, spoilt
 from inference.crops.scribe import Scribe
 from inference.crops.setting import Setting
-from inference.crops.traces import band_of, spells
 from inference.crops.writing import Touch, write
 from inference.words.artist import word_rng
 from inference.words.checks import ink_is_inside
-from inference.words.kit import shipped_reader
 from inference.words.options import SceneOptions
 from inference.words.scenes import LOWEST
-from inference.words.typesetting import is_drawable, with_plain_spaces
+from inference.words.typesetting import is_drawable
 from inference.words.word import Word
 
 LEAST_CROPS, MOST_CROPS = 50, 500
 HONOURED = ("like", "seed", "model", "fonts", "faces", "language", "height")
 TRIES = 24
-READ_TRIES = 4  # a text that ASTER misreads so often is beyond it, and is then set by the pen alone
+READ_TRIES = 4  # after these, a text is set by the pen alone and not read back
 WIDEST = 16_000  # pixels
 FACE_SPREAD = 0.012
 COPIED = 0.6  # the share of pictures that take letters from the crops
-
-Written = tuple[Word, np.ndarray]  # with its line alone and level
 
 
 def _crop_files(folder: Path) -> list[tuple[Path, str | None]]:
@@ -132,14 +129,13 @@ class LikeArtist:
         tilt = rng.normal(0, 0.05) / max(setting.length, 2)
         crop = crop.reshaped(needed, margins.tolist(), tilt)
         word = write(crop, text, setting, _touch(rng), rng)
-        seen = word.picture
         if height := self._options.height:
             rows, columns = word.mask.shape
             method = cv2.INTER_AREA if rows > height else cv2.INTER_CUBIC
             size = max(round(columns * height / rows), 1), height
             word = word.seen_as(cv2.resize(word.picture, size, interpolation=method))
-            seen = cv2.resize(word.picture, (columns, rows), interpolation=cv2.INTER_AREA)
-        return (word, band_of(crop, seen)) if ink_is_inside(word.mask) and word.is_visible() else None
+        is_seen = ink_is_inside(word.mask) and word.is_visible()
+        return Written(word, crop, setting.copied_characters) if is_seen else None
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
         done: dict[int, Word] = {}
@@ -152,24 +148,13 @@ class LikeArtist:
             settings = self._settings(own, chosen, rngs, COPIED * (attempt < READ_TRIES))
             written = zip(pending, map(self._written, crops, own, settings, rngs), strict=True)
             visible = {index: one for index, one in written if one}
-            misread = _misread(visible) if attempt < READ_TRIES else set()
-            done |= {index: word for index, (word, _) in visible.items() if index not in misread}
+            refused = spoilt(visible) if attempt < READ_TRIES else set()
+            done |= {index: one.word for index, one in visible.items() if index not in refused}
             if len(done) == len(texts):
                 return [done[index] for index in range(len(texts))]
         lost = next(text for index, text in enumerate(texts) if index not in done)
         advice = ": try a greater --height" if self._options.height else ""
         raise InputError(f"{lost!r} does not stand out in the crops of --like{advice}")
-
-
-def _misread(written: dict[int, Written]) -> set[int]:
-    """Where dirt, blur or a copied letter spells something else, as far as ASTER can tell."""
-    reader = shipped_reader()
-    texts = {index: with_plain_spaces(word.text) for index, (word, _) in written.items()}
-    readable = [index for index, text in texts.items() if reader.can_read(text)]
-    readings = reader.read([written[index][1] for index in readable])
-    return {
-        index for index, reading in zip(readable, readings, strict=True) if not spells(reading, texts[index])
-    }
 
 
 def _touch(rng: np.random.Generator) -> Touch:

@@ -25,6 +25,7 @@ class Setting:
     boxes: np.ndarray
     baseline: float
     period: float  # see `stroke_period`
+    copied_characters: str = ""
 
     @classmethod
     def of_font(cls, ink: Ink, stroke: float) -> Self:
@@ -93,4 +94,5 @@ def set_in_hand(
         drawn.boxes + PAD,
         float(drawn.boxes[first, 0, 1] + PAD - metrics[first, 1] * CAP_HEIGHT),
         stroke_period(np.maximum(drawn.pixels, copied)),
+        "".join(text[place] for place in copies),
     )

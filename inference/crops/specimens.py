@@ -17,9 +17,10 @@ MOST_COST = 0.14  # between a letter and the least alike of those
 NEAR = 1.0  # see `_distances`
 CHOICES = 5
 MOST_OVERHANG = 0.11  # in heights, beyond its like: more is dirt, which could make a 0 a Q
-MOST_BLOT = 0.29  # of full ink, at any one place, that all the witnesses lack or have
-MOST_RIVALRY = 0.45  # its cost as its likest witness, over that as the likest letter that was read otherwise
-MOST_DOUBT = 0.7  # its cost as the pen's own character, over that as the likest other one
+MOST_RIVALRY = 0.55  # its cost as its likest witness, over that as the likest letter that was read otherwise
+BLOT = 0.3  # of full ink, at any one place, that all the witnesses lack or have
+# Its cost as the pen's own character, over that as the likest other one: without a blot, and with one.
+MOST_DOUBT = 0.7, 0.5
 
 
 def _glyph(letter: Letter) -> Glyph:
@@ -30,42 +31,40 @@ def _glyph(letter: Letter) -> Glyph:
     return np.pad(np.rint(255 * square).astype(np.uint8), BORDER), metrics
 
 
-def _vouched(letters: list[Letter], owners: np.ndarray) -> list[int]:
-    """A misread letter looks like others that were read differently."""
+def _are_rivals(one: str, other: str) -> bool:
+    return one.isalnum() and other.isalnum() and not reads_as(one, other)
+
+
+def _vouched(letters: list[Letter], owners: np.ndarray) -> dict[int, bool]:
+    """For each that other crops bear out, whether it has a blot. A misread one looks like their rivals."""
     if len(letters) <= WITNESSES:
-        return []
+        return {}
     forms = forms_of([one.ink for one in letters], np.array([one.box for one in letters]))
     names = np.array([one.character for one in letters])
-    kept = []
+    rivals = {name: np.array([_are_rivals(name, other) for other in names]) for name in set(names)}
+    kept = {}
     for index, one in enumerate(letters):
         costs = forms_of([one.ink], one.box[None]).costs(forms)[0] + (owners == owners[index])
-        nearest = np.argpartition(costs, WITNESSES)[:WITNESSES]
-        is_alike, thumb, others = names == names[index], forms.thumbs[index], forms.thumbs[nearest]
+        nearest, is_alike = np.argpartition(costs, WITNESSES)[:WITNESSES], names == one.character
         overhang = np.abs(forms.extents[index, :2] - np.median(forms.extents[is_alike, :2], 0)).max()
-        blot = np.maximum(thumb - others.max(0), others.min(0) - thumb).max() / np.ptp(thumb)
         if (
             is_alike[nearest].all()
             and costs[nearest].max() < MOST_COST
-            and costs.min() < MOST_RIVALRY * costs[~is_alike].min(initial=1)
+            and costs.min() < MOST_RIVALRY * costs[rivals[one.character]].min(initial=1)
             and overhang < MOST_OVERHANG
-            and blot < MOST_BLOT
         ):
-            kept.append(index)
+            thumb, others = forms.thumbs[index], forms.thumbs[nearest]
+            kept[index] = bool(
+                np.maximum(thumb - others.max(0), others.min(0) - thumb).max() > BLOT * np.ptp(thumb)
+            )
     return kept
 
 
-def _is_distinct(letter: Letter, crop: Crop, bank: GlyphBank) -> bool:
+def _doubt(letter: Letter, crop: Crop, bank: GlyphBank) -> float:
     """Letters that were misread alike vouch for one another, so the pen's glyphs are asked too."""
-    if not letter.character.isalnum():
-        return True
-    forms = forms_of([letter.ink], letter.box[None])
-    costs = dict(
-        zip(bank.characters, bank.character_costs(forms, np.median(crop.hand.stretches))[0], strict=True)
-    )
-    rivals = (
-        cost for other, cost in costs.items() if other.isalnum() and not reads_as(other, letter.character)
-    )
-    return bool(costs[letter.character] < MOST_DOUBT * min(rivals))
+    costs = bank.character_costs(forms_of([letter.ink], letter.box[None]), np.median(crop.hand.stretches))[0]
+    rivals = [_are_rivals(letter.character, other) for other in bank.characters]
+    return float(costs[bank.characters.index(letter.character)] / costs[rivals].min(initial=1))
 
 
 def _distances(crops: Sequence[Crop]) -> np.ndarray:
@@ -87,9 +86,10 @@ class Specimens:
     def __init__(self, crops: Sequence[Crop], letters: Sequence[Sequence[Letter]], bank: GlyphBank) -> None:
         sure = [(owner, one) for owner, own in enumerate(letters) for one in own if one.sure]
         self._by_character: dict[str, list[tuple[int, Glyph]]] = {}
-        for index in _vouched([one for _, one in sure], np.array([owner for owner, _ in sure])):
+        vouched = _vouched([one for _, one in sure], np.array([owner for owner, _ in sure]))
+        for index, is_blotted in vouched.items():
             owner, one = sure[index]
-            if _is_distinct(one, crops[owner], bank):
+            if _doubt(one, crops[owner], bank) < MOST_DOUBT[is_blotted]:
                 self._by_character.setdefault(one.character, []).append((owner, _glyph(one)))
         self._distances = _distances(crops).astype(np.float32)
 

@@ -54,6 +54,10 @@ def ink_stands_out(picture: np.ndarray, mask: np.ndarray, period: float | None =
     return period is None or _strokes_are_apart(picture, mask, slope / (slope @ slope), period)
 
 
+def folded(text: str) -> str:
+    return text.lower().translate(LOOK_ALIKES)
+
+
 def reads_as(reading: str, text: str) -> bool:
     """Equal, but for case, spaces and characters that many typefaces draw alike."""
-    return reading.lower().translate(LOOK_ALIKES) == text.lower().translate(LOOK_ALIKES)
+    return folded(reading) == folded(text)
