@@ -7,10 +7,14 @@ from models.framework import load_framework
 from tests.places import ROOT
 from tests.training_data import make_training_data
 
-os.environ["SCANGAN_CACHE"] = str(
-    ROOT / ".pytest_cache"
-)  # so that test models evict none of the user's graphs
+# So that test models evict none of the user's graphs.
+os.environ["SCANGAN_CACHE"] = str(ROOT / ".pytest_cache")
 load_framework()
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that no worker ends alone."""
+    items.sort(key=lambda item: item.path.parent.name != "training")
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,7 @@ def test_a_sheet_holds_every_code_with_marks_at_the_trim(tmp_path):
     sheet = (tmp_path / "print_sheet.pdf").read_bytes()
     assert sheet.count(b"/Subtype /Image") == 7 and b"/Count 2" in sheet
     drawing = b"".join(streams(sheet)).decode("latin-1")
-    marks = np.array(re.findall(r"(\S+) (\S+) m (\S+) (\S+) l S", drawing), float)
+    marks = np.array(re.findall(r"(?<!\S)(\S+) (\S+) m (\S+) (\S+) l S", drawing), float)
     upright = np.unique(marks[:8][marks[:8, 0] == marks[:8, 2], 0])
     assert len(marks) == 7 * 8 and np.ptp(upright) * 25.4 / 72 == pytest.approx(60, abs=0.01)
 

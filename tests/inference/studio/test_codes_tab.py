@@ -107,7 +107,7 @@ def test_colours_are_read_as_people_write_them_and_can_be_picked(visitor):
     visitor.make_codes("colours")
     file = pixels(visitor.download())
     finder = file[len(file) * 45 // 290, len(file) * 75 // 290]
-    assert scanned(file) == "colours" and finder[2] > 70 > max(finder[:2])
+    assert scanned(file) == "colours" and max(finder[:2]) < min(70, finder[2] / 2)
     pickers.first.fill("#400000")
     assert visitor.field("Colours").input_value() == "#400000 #ffd700" and visitor.has_no_download()
 
