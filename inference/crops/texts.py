@@ -4,25 +4,46 @@ import re
 import string
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
 from dataset_utils.sources.texts import OFFENSIVE, dictionary
 
 TOKEN = re.compile(r"[0-9]+(?:[.,:/-][0-9]+)*|[A-Za-z]+|[^\x00-\x7f\s]+")
+PART = re.compile(r"[0-9]+")  # of a number, such as its cents or its month
+WORD = re.compile(r"[A-Za-z]{4,}")
 # Issuers of codes avoid these, and anyone would read them as the other kind. They come only as the crops do.
 AMBIGUOUS = re.compile(r"[OI][0-9]|[0-9][OI]|[A-Z][01][A-Z]")
 TRIES = 8
 PLAIN_MARKS = " .,:-/()%$#&'@?!"
 RARE = 0.06
 COMMON_WORDS = 20_000
-KEPT_WORDS = 0.7  # of the words that belong to the domain's vocabulary
+KEPT_WORDS = 0.85  # of the words that belong to the domain's vocabulary
 ANY_DIGIT = 0.3  # the share of digits that ignore which ones the crops have in that place
 ENOUGH = 6  # numbers of one shape, to learn their digits without repeating one of them
+KEPT_PARTS = 0.7
+SHORT_PART, RECURRING = 2, 3  # a part of more digits is used again only if so many numbers have it
 
 
 def _shape(number: str) -> str:
     return re.sub(r"[0-9]", "9", number)
+
+
+def _role(part: re.Match[str]) -> str:
+    """Its length and the marks beside it."""
+    return _shape(part.string[max(part.start() - 1, 0) : part.end() + 1])
+
+
+def _common_parts(numbers: Sequence[str]) -> dict[str, list[str]]:
+    """By role, as often as they occur. Digit by digit there would be few round sums and no true dates."""
+    parts = [part for number in numbers if not number.isdigit() for part in PART.finditer(number)]
+    holders = Counter(digits for digits, _ in {(part[0], part.string) for part in parts})
+    by_role = defaultdict(list)
+    for part in parts:
+        if len(part[0]) <= SHORT_PART or holders[part[0]] >= RECURRING:
+            by_role[_role(part)].append(part[0])
+    return {role: digits for role, digits in by_role.items() if len(digits) >= RECURRING}
 
 
 def _cased(word: str, like: str) -> str:
@@ -35,11 +56,25 @@ def _cased(word: str, like: str) -> str:
     )
 
 
+def _respelt(texts: Sequence[str]) -> list[str]:
+    """What is nearly an English word that another reading shows is taken for that word."""
+    english = set(dictionary()[:COMMON_WORDS])
+    shown = sorted({word.lower() for text in texts for word in WORD.findall(text)} & english)
+
+    def respelt(found: re.Match[str]) -> str:
+        word = found[0]
+        near = [] if word.lower() in english else get_close_matches(word.lower(), shown, 1, 0.75)
+        return _cased(near[0], word) if near else word
+
+    return [WORD.sub(respelt, text) for text in texts]
+
+
 def tidied(readings: Sequence[str]) -> list[str]:
     """Readings without the slips that the rest of them show up."""
     texts = [re.sub(r"(?<=[A-Z])0(?=[A-Z])", "O", text) for text in readings]
     texts = [re.sub(r"(?<=\d)[Oo]|[Oo](?=\d)", "0", text) for text in texts]
     texts = [re.sub(r"(?<=[a-z]{2})1(?!\d)", "l", text) for text in texts]
+    texts = _respelt(texts)
     counts = Counter(one for text in texts for one in set(text))
     odd = {
         one
@@ -63,6 +98,7 @@ class TextShapes:
         for token in dict.fromkeys(tokens):
             if token[0] in string.digits:
                 self._numbers[_shape(token)].append(token)
+        self._parts = _common_parts([token for token in tokens if token[0] in string.digits])
         self._other_scripts = [token for token in tokens if not token.isascii()]
         seen = Counter("".join(tokens).lower())
         usual = sum(seen[one] for one in string.ascii_lowercase) / 26 + 1
@@ -111,7 +147,12 @@ class TextShapes:
                 return _any(string.digits, rng)
             return _any(alike, rng)[place]
 
-        return "".join(digit(place) if one.isdigit() else one for place, one in enumerate(token))
+        def part(old: re.Match[str]) -> str:
+            if (common := self._parts.get(_role(old))) and rng.random() < KEPT_PARTS:
+                return _any(common, rng)
+            return "".join(map(digit, range(*old.span())))
+
+        return PART.sub(part, token)
 
 
 def _any(choices: Sequence[str], rng: np.random.Generator) -> str:

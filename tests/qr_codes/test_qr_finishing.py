@@ -61,9 +61,8 @@ def test_repair_touches_only_weak_modules():
     repaired = finish(artwork, BLUEPRINT)
     assert weakness(repaired, BLUEPRINT)[18, 18] < 0.02
     changed = np.abs(repaired.astype(int) - finish(artwork, BLUEPRINT, 0)).max(2) > 16
-    changed &= pixels(
-        np.pad(np.ones((CODE.side - 16,) * 2, bool), 8)
-    )  # beside the paper, this grey is weak too
+    # Beside the paper, this grey is weak too.
+    changed &= pixels(np.pad(np.ones((CODE.side - 16,) * 2, bool), 8))
     assert np.abs(np.argwhere(changed) / 16 - 18.5).max() < 1.5
 
 

@@ -200,9 +200,8 @@ def run_loop(name, data, *settings):
     experiment = Experiment(f"{name}-paper")
     weights = experiment.latest_weights()
     assert experiment.latest().step == 2 and weights["mean_path_length"] > 0
-    assert (
-        weights["learner.optimizer.0"] == weights["discriminator_learner.optimizer.0"] == 4
-    )  # with penalties
+    # With penalties.
+    assert weights["learner.optimizer.0"] == weights["discriminator_learner.optimizer.0"] == 4
     return experiment.folder
 
 

@@ -36,3 +36,19 @@ def test_slips_of_reading_are_tidied():
 def test_look_alikes_meet_digits_only_where_the_crops_show_that():
     assert not any(re.search(r"[OI]\d", text) for text in samples(["OIL482"]))
     assert any(re.search(r"[OI]\d", text) for text in samples(["OIO482"]))
+
+
+def test_a_misread_word_is_spelt_as_other_readings_spell_it():
+    assert tidied(["Amount", "Anount 5", "AMOUN", "Okonkwa"]) == ["Amount", "Amount 5", "AMOUNT", "Okonkwa"]
+
+
+def test_sums_stay_round_and_dates_true_as_often_as_not():
+    made = samples([f"{sum}.00" for sum in (3, 17, 250, 8, 41)] + [f"{day}/03/2018" for day in (11, 12, 25)])
+    sums, dates = ([text for text in made if mark in text] for mark in "./")
+    assert np.mean([text.endswith(".00") for text in sums]) > 0.6
+    assert np.mean([text.endswith("2018") for text in dates]) > 0.6
+    assert len(set(sums)) > 50
+
+
+def test_a_long_part_of_one_number_is_not_repeated():
+    assert not any("558231" in text for text in samples(["03-558231"] * 5 + ["03-917402", "04-660185"]))
