@@ -123,9 +123,8 @@ def _rendered(
         toned, solid, _ = marks.over(calmed, top)
         toned = tones.pushed(toned.clip(0, 1), (1 - solid) * pushes)
         if palette.colours is None:
-            chroma *= np.minimum(
-                np.sqrt((toned + 0.1) / (luma + 0.1)), 1.6
-            )  # lifted shadows keep their colour
+            # Lifted shadows keep their colour.
+            chroma *= np.minimum(np.sqrt((toned + 0.1) / (luma + 0.1)), 1.6)
             band[:] = tones.join(toned, chroma)
         else:
             band[:] = palette.by_luma(toned)

@@ -15,12 +15,13 @@ from dataset_utils.user_input import InputError
 from models.model_files import FORMAT_VERSION, Card, check_version
 
 KEPT_CHECKPOINTS = 2
+# On resuming; the checkpoint's other settings win.
 CHANGEABLE = (
     "steps",
     "workers",
     "log_every",
     "save_minutes",
-)  # on resuming; the checkpoint's other settings win
+)
 
 
 @dataclass(frozen=True)

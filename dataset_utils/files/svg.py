@@ -60,6 +60,5 @@ def _installed_family() -> str | None:
 def _is_inside(tag: str, target: str) -> bool:
     if embedded := EMBEDDED.match(target):
         return b64decode("".join(target[embedded.end() :][:400].split())[:8]).startswith(RASTER_SIGNATURES)
-    return tag != "image" and bool(
-        re.fullmatch(r"#[^/\\]*", target)
-    )  # an image would take it for a file's name
+    # An image would take it for a file's name.
+    return tag != "image" and bool(re.fullmatch(r"#[^/\\]*", target))

@@ -99,7 +99,6 @@ def false_case(font: Outlines) -> str:
         as_small, as_capitals = ((small * _usual_shapes(one)).sum() for one in (letters, letters.upper()))
         if as_capitals > as_small:
             return "Ll"
-        return (
-            "Lu" if np.allclose(small, capitals, atol=0.02) else ""
-        )  # a script's capitals are large minuscules
+        # A script's capitals are large minuscules.
+        return "Lu" if np.allclose(small, capitals, atol=0.02) else ""
     return ""

@@ -48,8 +48,7 @@ def photocopied(mask: np.ndarray, colours: np.ndarray, period: float, rng: np.ra
     rough = clouds(len(mask), mask.shape[1], 1.5, rng)[..., 0] * rng.uniform(0.03, 0.1)
     level = rng.uniform(0.3, 0.6) * float(np.quantile(soft[mask >= mask.max() // 2], 0.5))
     toner = ((soft + rough * np.sqrt(soft + 0.1) - level) * 5 + 0.5).clip(0, 1)
-    dust = (
-        0.4 * rng.random(mask.shape) * (rng.random(mask.shape) < rng.uniform(0, 0.02))
-    )  # fainter than a dot
+    # Fainter than a dot.
+    dust = 0.4 * rng.random(mask.shape) * (rng.random(mask.shape) < rng.uniform(0, 0.02))
     share = np.maximum(toner, dust)[..., None]
     return (colours[1] + share * (colours[0] - colours[1])).clip(0, 255).astype(np.uint8)

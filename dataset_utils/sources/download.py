@@ -116,9 +116,8 @@ def _fetch_rest(url: str, partial: Path, version: Path, max_bytes: int) -> None:
 
 def _version(response: requests.Response) -> str:
     tag = response.headers.get("ETag", "")
-    return (
-        tag if tag.startswith('"') else response.headers.get("Last-Modified", "")
-    )  # If-Range bars weak tags
+    # If-Range bars weak tags.
+    return tag if tag.startswith('"') else response.headers.get("Last-Modified", "")
 
 
 def _require_file(url: str, response: requests.Response) -> None:

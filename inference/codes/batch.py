@@ -68,9 +68,8 @@ class Batch:
 
     def __init__(self, request: CodeRequest, painter: PaintsCodes | None = None) -> None:
         if request.recipe:
-            self._scratch = tempfile.TemporaryDirectory(
-                prefix="scangan-recipe-"
-            )  # it goes when the batch does
+            # It goes when the batch does.
+            self._scratch = tempfile.TemporaryDirectory(prefix="scangan-recipe-")
             request = following_recipe(request, Path(self._scratch.name))
         self.request, self._painter, self.messages = request, painter, asked_messages(request)
         if request.num_inferences < 1:

@@ -24,9 +24,10 @@ LABELS = "labels.tsv"
 IMAGES = "images"
 LMDB_FIRST_MAP_BYTES = 2**24
 LMDB_PICTURES_PER_COMMIT = 1000
+# Its trainer's default vocabulary.
 DOCTR_CHARACTERS = frozenset(
     string.digits + string.ascii_letters + string.punctuation + "°£€¥¢฿àâéèêëîïôùûüçÀÂÉÈÊËÎÏÔÙÛÜÇ"
-)  # its trainer's default vocabulary
+)
 DOCTR_LONGEST = 30  # its models cut longer labels short
 BLANK = "blank.png"
 EARLIER_MMOCR = "textrecog_train.json"

@@ -52,9 +52,8 @@ class DatasetForm(Form):
     boxes: bool = False
     seed: Seed = 1
     output_dir: str = str(DatasetRequest.output_dir)
-    places: dict[str, str] = Field(
-        default_factory=dict
-    )  # where the user keeps what they dropped, which a browser does not tell
+    # Where the user keeps what they dropped, which a browser does not tell.
+    places: dict[str, str] = Field(default_factory=dict)
 
     def request(self, model: Path | None) -> DatasetRequest:
         preset = asdict(chosen_scene(self.scene, {}))

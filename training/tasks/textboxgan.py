@@ -39,9 +39,8 @@ class PaperWordsTask(StyleGanTask):
         self._reader = (
             Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
         )
-        self._aster = (
-            load(self._reader.stored).__call__ if self._reader else None
-        )  # not one of this task's layers
+        # Not one of this task's layers.
+        self._aster = load(self._reader.stored).__call__ if self._reader else None
         crops = read_crops(setup.data) or rendered_crops(
             render_atlas(settings.fonts, config.alphabet + " "),
             RENDERED_CROPS,

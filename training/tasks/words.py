@@ -53,9 +53,8 @@ class WordsTask(Task):
         self._reader = (
             Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
         )
-        self._aster = (
-            load(self._reader.stored).__call__ if self._reader else None
-        )  # not one of this task's layers
+        # Not one of this task's layers.
+        self._aster = load(self._reader.stored).__call__ if self._reader else None
         self._batches = PainterBatches(
             self._atlas,
             crops or rendered_crops(self._atlas, RENDERED_CROPS),
