@@ -8,6 +8,7 @@ from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, stroke_period
 
 PINS_A_CAP = (9, 13)
 PINS_A_PERIOD = 2.6
+MOST_WEAR = 0.75  # so that a worn stroke still shows
 
 
 def paper_colours(rng: np.random.Generator) -> np.ndarray:
@@ -33,13 +34,17 @@ def dotted(ink: Ink, rng: np.random.Generator) -> Ink:
     return Ink(pixels, ink.boxes * stretch, stroke_period(ink.pixels) * 0.75)
 
 
+def wear(height: int, width: int, period: float, rng: np.random.Generator) -> np.ndarray:
+    """The share of the ink that is lost: to pale patches, chips, and streaks such as dead heaters leave."""
+    loss = 0.15 + rng.uniform(0, 0.2) * clouds(height, width, 4.5 * period, rng)[..., 0]
+    loss += rng.uniform(0, 0.3) * clouds(height, width, max(period / rng.uniform(1.3, 3.6), 1), rng)[..., 0]
+    dead = rng.random((1, max(int(5 * width / period), 2))) < rng.uniform(0, 0.07)
+    loss += rng.uniform(0.4, 0.9) * cv2.resize(dead.astype(np.float32), (width, 1))
+    return loss.clip(0, MOST_WEAR)
+
+
 def faded(picture: np.ndarray, ground: np.ndarray, period: float, rng: np.random.Generator) -> np.ndarray:
-    """Pale patches, speckle, and the white streaks of a thermal head's dead heaters."""
-    height, width = picture.shape[:2]
-    loss = rng.uniform(0.1, 0.45) + 0.12 * clouds(height, width, height, rng)[..., 0]
-    loss += 0.16 * clouds(height, width, max(period / 5, 1), rng)[..., 0]
-    loss += 0.45 * (rng.random(width) < 0.04)
-    return tinted(picture, (255 * loss.clip(0, 0.8)).astype(np.float32), ground)
+    return tinted(picture, 255 * wear(len(picture), picture.shape[1], period, rng), ground)
 
 
 def photocopied(mask: np.ndarray, colours: np.ndarray, period: float, rng: np.random.Generator) -> np.ndarray:

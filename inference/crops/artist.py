@@ -33,6 +33,9 @@ READ_TRIES = 4  # after these, a text is set by the pen alone and not read back
 WIDEST = 16_000  # pixels
 FACE_SPREAD = 0.012
 COPIED = 0.6  # the share of pictures that take letters from the crops
+# Erasing loses a crop's wear, and few worn letters are copied. So the rougher its ink, the more often new
+# ink is worn: from never to mostly over this range of grain.
+WORN_GRAIN, MOST_WORN = (0.04, 0.07), 0.8
 
 
 def _crop_files(folder: Path) -> list[tuple[Path, str | None]]:
@@ -128,7 +131,7 @@ class LikeArtist:
         margins = np.rint(rng.normal(0, 0.035, 4).clip(-0.08, 0.08) * crop.line.size).astype(int)
         tilt = rng.normal(0, 0.05) / max(setting.length, 2)
         crop = crop.reshaped(needed, margins.tolist(), tilt)
-        word = write(crop, text, setting, _touch(rng), rng)
+        word = write(crop, text, setting, _touch(crop, rng), rng)
         if height := self._options.height:
             rows, columns = word.mask.shape
             method = cv2.INTER_AREA if rows > height else cv2.INTER_CUBIC
@@ -157,7 +160,7 @@ class LikeArtist:
         raise InputError(f"{lost!r} does not stand out in the crops of --like{advice}")
 
 
-def _touch(rng: np.random.Generator) -> Touch:
+def _touch(crop: Crop, rng: np.random.Generator) -> Touch:
     return Touch(
         size=rng.normal(1, 0.04),
         length=1 - abs(rng.normal(0, 0.03)),
@@ -166,4 +169,5 @@ def _touch(rng: np.random.Generator) -> Touch:
         strength=rng.uniform(0.8, 1.1),
         blur=np.exp(rng.normal(0, 0.25)),
         rim=rng.uniform(0.5, 1.1),
+        worn=rng.random() < float(np.interp(crop.look.grain, WORN_GRAIN, (0, MOST_WORN))),
     )

@@ -14,7 +14,7 @@ TOKEN = re.compile(r"[0-9]+(?:[.,:/-][0-9]+)*|[A-Za-z]+|[^\x00-\x7f\s]+")
 PART = re.compile(r"[0-9]+")  # of a number, such as its cents or its month
 WORD = re.compile(r"[A-Za-z]{4,}")
 # Issuers of codes avoid these, and anyone would read them as the other kind. They come only as the crops do.
-AMBIGUOUS = re.compile(r"[OI][0-9]|[0-9][OI]|[A-Z][01][A-Z]")
+AMBIGUOUS = re.compile(r"[OI][0-9]|[0-9][OI]|[A-Z][01][A-Z]|\b[OI]\b")
 TRIES = 8
 PLAIN_MARKS = " .,:-/()%$#&'@?!"
 RARE = 0.06

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from dataset_utils.lettering.glyphs import CAP_HEIGHT
+from dataset_utils.lettering.printing import wear
 from inference.crops.crop import Crop
 from inference.crops.line import sampled
 from inference.crops.look import inked
@@ -29,6 +30,7 @@ class Touch:
     strength: float = 1.0
     blur: float = 1.0
     rim: float = 1.0
+    worn: bool = False
 
 
 def _knots(
@@ -103,6 +105,9 @@ def write(crop: Crop, text: str, setting: Setting, touch: Touch, rng: np.random.
         drawn = np.minimum(drawn / max(np.quantile(strokes, 0.85), 0.5), 1)
     grain = cv2.GaussianBlur(rng.standard_normal(mask.shape, np.float32), (0, 0), max(blur, 0.6))
     strength = touch.strength * (1 + look.grain * grain / grain.std() * (drawn > copied))
+    period = setting.period * scales.min()
+    if touch.worn:
+        strength *= 1 - wear(rows, mask.shape[1], period, rng)
     ink = np.maximum(drawn, copied).astype(np.float32)
     picture = inked(crop.ground, look.colours, ink, touch.rim * look.rim, line.size, strength)
 
@@ -111,4 +116,4 @@ def write(crop: Crop, text: str, setting: Setting, touch: Touch, rng: np.random.
         (setting.boxes[..., 1] - setting.baseline) / CAP_HEIGHT * size + drop,
     )
     boxes = np.stack(corners, -1).astype(np.float32)
-    return Word(text, picture, np.rint(255 * mask).astype(np.uint8), boxes, setting.period * scales.min())
+    return Word(text, picture, np.rint(255 * mask).astype(np.uint8), boxes, period)

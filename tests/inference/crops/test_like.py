@@ -3,6 +3,7 @@
 import logging
 import pickle
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -134,3 +135,14 @@ def test_too_few_or_useless_crops_are_refused(tmp_path):
         Image.new("RGB", (90, 30), GROUND).save(tmp_path / f"{index}.png")
     with pytest.raises(InputError, match="only 0 of the crops"):
         scene_artist(SceneOptions(like=tmp_path)).draw_scenes(["A"], [0])
+
+
+def test_ink_is_worn_only_like_crops_whose_own_is_rough(folder, learned, monkeypatch):
+    def unevenness(grain):
+        domain = learned[0].domain
+        crops = [replace(crop, look=replace(crop.look, grain=grain)) for crop in domain.crops]
+        monkeypatch.setattr(like, "learn", lambda *_: replace(domain, crops=crops))
+        words = scene_artist(SceneOptions(like=folder)).draw_scenes(TEXTS * 6, range(24))
+        return np.mean([word.picture[word.mask > 250, 0].std() for word in words])
+
+    assert unevenness(0.07) > 1.5 * unevenness(0.04)

@@ -36,6 +36,7 @@ def test_slips_of_reading_are_tidied():
 def test_look_alikes_meet_digits_only_where_the_crops_show_that():
     assert not any(re.search(r"[OI]\d", text) for text in samples(["OIL482"]))
     assert any(re.search(r"[OI]\d", text) for text in samples(["OIO482"]))
+    assert not any(text[-1] in "OI" for text in samples(["4.90 T"]))
 
 
 def test_a_misread_word_is_spelt_as_other_readings_spell_it():
