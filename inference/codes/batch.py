@@ -26,7 +26,7 @@ CODES_A_PROCESS = 12  # fewer would not repay its start
 PIXELS_IN_FLIGHT = 70_000_000  # fewer workers take large pictures, to bound memory
 NO_STYLE = Style(np.zeros(0, np.float32), {})
 
-Order = tuple[str, np.ndarray, int, str]  # a message, a style, a seed and a caption
+Order = tuple[str, np.ndarray, int, str, bool]  # message, style, seed, caption; are pixels needed?
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +103,10 @@ class Batch:
     def __len__(self) -> int:
         return len(self.messages) * self.request.num_inferences
 
-    def deliveries(self, wanted: Callable[[int], bool] = lambda job: True) -> Iterator[Delivery]:
-        """Of the jobs that are `wanted`, by their places in the batch."""
+    def deliveries(
+        self, wanted: Callable[[int], bool] = lambda job: True, shown: int = MAX_CODES
+    ) -> Iterator[Delivery]:
+        """Of the `wanted` jobs, by their places in the batch. Only the first `shown` keep their pixels."""
         decoders.installed()  # before the threads, so that a missing one is reported once
         painter = self._painter or (
             open_painter(self.request.model) if self.maker.design.needs_painter else None
@@ -118,7 +120,8 @@ class Batch:
 
         def order(job: int) -> Order:
             message, seed = self.message_and_seed(job)
-            return message.text, style_of(seed).vector, seed, message.caption or self.request.caption or ""
+            caption = message.caption or self.request.caption or ""
+            return message.text, style_of(seed).vector, seed, caption, job < shown
 
         workers = max(1, min(worker_count(self.request.workers), PIXELS_IN_FLIGHT // self._largest_px**2))
         make_worker = partial(_worker, self.maker, self.request.model, self._painter)
@@ -152,8 +155,9 @@ def _worker(maker: CodeMaker, model: Path | None, painter: Any) -> Callable[[Ord
     def make(order: Order) -> CheckedCode | str:
         """The code, or why there is none."""
         try:
-            return maker.make(painter, *order)
+            checked = maker.make(painter, *order[:-1])
         except UnscannableError as error:
             return str(error)
+        return checked if order[-1] else checked.without_pixels()
 
     return make

@@ -72,11 +72,9 @@ class CodeExport:
                 if batch.request.sheet
                 else None
             )
+            shown = len(batch) if sheet else SHEET_CODES  # the sheets need their codes' pixels again
             try:
-                # The sheets need their codes' pixels again.
-                for delivery in batch.deliveries(
-                    lambda job: bool(sheet) or job < SHEET_CODES or job not in self._paths
-                ):
+                for delivery in batch.deliveries(lambda job: job < shown or job not in self._paths, shown):
                     if delivery.job not in self._paths:
                         self._write(delivery, folder, journal)
                         yield len(self._paths)

@@ -1,6 +1,6 @@
 """One checked code: draw it, make its file and read that back, and try harder until it scans."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,11 @@ class CheckedCode:
     def size_px(self) -> int:
         """The code's width, with its quiet zone."""
         return self.picture.shape[1] - 2 * self.artwork.bleed_px
+
+    def without_pixels(self) -> "CheckedCode":
+        """With pictures of no rows. Passing pixels between processes is most of what stays serial."""
+        bare = replace(self.artwork, image=self.artwork.image.crop((0, 0, self.artwork.image.width, 0)))
+        return replace(self, picture=self.picture[:0].copy(), artwork=bare)
 
 
 @dataclass(frozen=True, eq=False)
