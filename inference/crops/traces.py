@@ -29,8 +29,14 @@ def _has_second_line(found: Survey, erased: Erased) -> bool:
     return bool(width[(height > 0.7 * size) & whole].sum() > size)
 
 
+def _is_part_of_a_letter(found: Survey, erased: Erased) -> bool:
+    """A lone letter gives no line to go by, and half of it can pass for one."""
+    taken, left = erased.ink > 0.45, (found.cover > 0.5) & ~erased.hole
+    return bool(taken.any(0).sum() < 1.5 * found.line.size and left.sum() > taken.sum() / 2)
+
+
 def fault_of(found: Survey, erased: Erased) -> str | None:
-    if found.line.size < LEAST_HEIGHT or found.is_vertical:
+    if found.line.size < LEAST_HEIGHT or found.is_vertical or _is_part_of_a_letter(found, erased):
         return "no line was found"
     if _has_second_line(found, erased):
         return "there is a second line"

@@ -1,5 +1,7 @@
 """Finding, erasing and measuring one crop's line."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -60,6 +62,13 @@ def test_blur_and_fixed_pitch_are_measured():
 def test_a_second_line_is_a_fault():
     lines = [word(text, size=(170, 44)) for text in ("HAKER", "24793")]
     assert fault_of(*studied(np.vstack(lines))[:2]) == "there is a second line"
+
+
+def test_a_lone_letter_that_is_half_erased_is_a_fault():
+    found, erased, _ = studied(word("2", size=(44, 56)))
+    upper = np.arange(56)[:, None] < np.flatnonzero(erased.ink.max(1) > 0.45).mean()
+    assert fault_of(found, erased) is None
+    assert fault_of(found, replace(erased, ink=erased.ink * upper, hole=erased.hole & upper))
 
 
 def test_old_letters_that_remain_are_noticed():
