@@ -21,7 +21,7 @@ def all_decoders(judges: Path | None) -> dict[str, Decoder]:
     if judges is None:
         return decoders.installed()
     sys.path.append(str(judges))
-    return decoders.installed() | {"quirc": _quirc, "boofcv": _BoofCv(next(judges.rglob("*.jar")))}
+    return decoders.installed() | {"quirc": _quirc, "boofcv": _BoofCv(next(judges.glob("pyboof/*.jar")))}
 
 
 def _quirc(grey: np.ndarray) -> str | None:
