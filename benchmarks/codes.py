@@ -16,6 +16,7 @@ from PIL import Image
 from benchmarks.outside_decoders import all_decoders
 from config import QUIET_ZONE
 from dataset_utils.files.sheets import GAP, contact_sheet
+from dataset_utils.workers import one_thread_a_call
 from inference.code_painter import CodePainter
 from inference.codes import CodeRequest, write_codes
 from inference.codes.maker import CodeMaker, UnscannableError
@@ -186,6 +187,7 @@ def main() -> None:
     parser.add_argument("--judges", type=Path, metavar="DIR", help="see outside_decoders.py")
     arguments = parser.parse_args()
 
+    one_thread_a_call()  # as the command does
     run(
         CodePainter(arguments.model),
         arguments.count,
