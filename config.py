@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from dataset_utils.user_input import InputError, unknown
+from plumbing.errors import OPTION, InputError, unknown
 
 T = TypeVar("T")
 
@@ -52,6 +52,7 @@ class SynthesisConfig:
     rgb_skips: bool = True  # off: one to-RGB layer, which does a last 2x step
     join_early: bool = False  # the branch joins before a level's convolutions, not after them
     wrap: bool = False  # pad as a torus, so that training crops have no border to learn from
+    branch_to_rgb: bool = True  # off: a branch that joins late feeds only the next up-sampling
 
     @property
     def noise_depth(self) -> int:
@@ -80,6 +81,7 @@ class PainterConfig:
     constant: int = 0  # side of the learned constant; 0 starts from noise, at any size
     fold: int = 1  # raster cells to one cell of the finest branch level
     guide: tuple[int, ...] = ()  # for each level, the channels of a second branch that sees a picture
+    first_kernel: int = 3  # the side of the branch's first convolution
 
     @property
     def stride(self) -> int:
@@ -116,11 +118,12 @@ class WordsConfig:
 
 @dataclass(frozen=True)
 class QrConfig:
-    """With an encoder the painter draws any version. Without, it offsets a version-1 picture."""
+    """With an encoder the painter draws any version. Without, it is QR-GAN, and draws version 1."""
 
     painter: PainterConfig
     encoder: EncoderConfig | None = None
     styles: int = 0  # kept by the style prior, for each look
+    offset: bool = True  # QR-GAN's output is added to the code
     task: Literal["qr"] = "qr"
 
     @property
@@ -149,7 +152,17 @@ class InkConfig:
     input_size: tuple[int, int]
     channels: tuple[int, ...]
     task: Literal["ink"] = "ink"
-    kind = "ink"
+    kind, planes = "ink", 1
+
+
+@dataclass(frozen=True)
+class LineConfig:
+    """The ink finder's network, for three planes: main lines' ink, bands and letters' middles."""
+
+    input_size: tuple[int, int]
+    channels: tuple[int, ...]
+    task: Literal["line"] = "line"
+    kind, planes = "line", 3
 
 
 @dataclass(frozen=True)
@@ -166,12 +179,13 @@ class EnlargerConfig:
 
 
 # `kind` tells the published systems from the compact ones. Loading, drawing and training look it up.
-Architecture = WordsConfig | QrConfig | OcrConfig | InkConfig | EnlargerConfig
+Architecture = WordsConfig | QrConfig | OcrConfig | InkConfig | LineConfig | EnlargerConfig
 ARCHITECTURES: dict[str, type] = {
     "words": WordsConfig,
     "qr": QrConfig,
     "ocr": OcrConfig,
     "ink": InkConfig,
+    "line": LineConfig,
     "enlarger": EnlargerConfig,
 }
 
@@ -219,6 +233,8 @@ class TrainingConfig:
     mixing: float = 0.9
     ramp_steps: int = 5000
     quiet_steps: int = 0
+    head_start: int = 0
+    rendered_start: bool = False
     ocr_loss: Literal["cross_entropy", "mse", "alternate"] = "cross_entropy"
     corpus_share: float = 0.25
     qr_weight: float = 1.4
@@ -284,13 +300,27 @@ _PAPER_WORDS = WordsConfig(
         dropout=0.3,
     ),
 )
-_PAPER_QR = QrConfig(
-    PainterConfig(
-        LatentConfig(512, 512, 8),
-        SynthesisConfig(tuple(Level(n, branch=n // 2) for n in (512, 512, 256, 128, 64, 32, 16))),
-        start_channels=512,
-        constant=4,
-    )
+
+
+def with_offset(model: Any, offset: bool) -> Architecture:
+    """QR-GAN as its paper describes it, with straight paths from the code, or as its authors ran it."""
+    if model.kind != "paper qr":
+        raise InputError(f"{OPTION.set} offset is for {OPTION.task} qr {OPTION.preset} paper")
+    synthesis = replace(model.painter.synthesis, branch_to_rgb=offset)
+    painter = replace(model.painter, synthesis=synthesis, first_kernel=3 if offset else 7)
+    return replace(model, painter=painter, offset=offset)
+
+
+_PAPER_QR = with_offset(
+    QrConfig(
+        PainterConfig(
+            LatentConfig(512, 512, 8),
+            SynthesisConfig(tuple(Level(n, branch=n // 2) for n in (512, 512, 256, 128, 64, 32, 16))),
+            start_channels=512,
+            constant=4,
+        )
+    ),
+    False,
 )
 
 
@@ -310,7 +340,7 @@ def narrowed(model: Architecture, divisor: int) -> Architecture:
 
     if isinstance(model, EnlargerConfig):
         return replace(model, channels=less(model.channels))
-    if isinstance(model, InkConfig):
+    if isinstance(model, InkConfig | LineConfig):
         return replace(model, channels=tuple(map(less, model.channels)))
     if isinstance(model, OcrConfig):
         return replace(
@@ -333,15 +363,26 @@ def narrowed(model: Architecture, divisor: int) -> Architecture:
     return model
 
 
+def with_channels(model: Any, channels: tuple[int, ...]) -> Architecture:
+    """The same TextBoxGAN, with these channels in the levels after the word encoder's."""
+    if model.kind != "paper words":
+        raise InputError(f"{OPTION.set} generator is for {OPTION.task} words {OPTION.preset} paper")
+    first, *rest = model.pen.synthesis.levels
+    if len(channels) != len(rest) or not all(0 < count <= 1024 for count in channels):
+        raise InputError(f"{OPTION.set} generator takes {len(rest)} channel counts, from 1 to 1024")
+    levels = (first, *(replace(level, channels=count) for level, count in zip(rest, channels, strict=True)))
+    return replace(model, pen=replace(model.pen, synthesis=replace(model.pen.synthesis, levels=levels)))
+
+
 def guided(model: Any, channels: tuple[int, ...]) -> Architecture:
     """The same model, with a painter that can be shown a picture."""
     if model.kind not in ("words", "qr"):
-        raise InputError("--set guide needs a compact painter")
+        raise InputError(f"{OPTION.set} guide needs a compact painter")
     if len(channels) != len(model.painter.synthesis.levels) or not all(
         0 < count <= 512 for count in channels
     ):
         raise InputError(
-            f"--set guide takes {len(model.painter.synthesis.levels)} channel counts, from 1 to 512"
+            f"{OPTION.set} guide takes {len(model.painter.synthesis.levels)} channel counts, from 1 to 512"
         )
     return replace(model, painter=replace(model.painter, guide=channels))
 
@@ -360,6 +401,7 @@ _PAPER_OCR = OcrConfig(
     256,
 )
 _COMPACT_INK = InkConfig((32, 96), (32, 64, 96))
+_COMPACT_LINE = LineConfig((48, 160), (32, 48, 80, 112))
 _COMPACT_ENLARGER = EnlargerConfig(48, 6)
 _TINY = TrainingConfig(
     4, 2, 0.004, precision="float32", log_every=1, backbone="none", head_channels=8, glyph_batch=8,
@@ -372,6 +414,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "qr": Config(_COMPACT_QR, TrainingConfig(20_000, 4, 0.004)),
         "ocr": Config(_COMPACT_OCR, TrainingConfig(40_000, 64, 0.02)),
         "ink": Config(_COMPACT_INK, TrainingConfig(12_000, 32, 0.02)),
+        "line": Config(_COMPACT_LINE, TrainingConfig(40_000, 16, 0.02)),
         "enlarger": Config(_COMPACT_ENLARGER, TrainingConfig(10_000, 8, 0.01, head_channels=48)),
     },
     "paper": {
@@ -391,6 +434,7 @@ PRESETS: dict[str, dict[str, Config]] = {
         "qr": Config(narrowed(_COMPACT_QR, 32), _TINY),
         "ocr": Config(narrowed(_COMPACT_OCR, 32), _TINY),
         "ink": Config(narrowed(_COMPACT_INK, 32), _TINY),
+        "line": Config(narrowed(_COMPACT_LINE, 32), _TINY),
         "enlarger": Config(narrowed(_COMPACT_ENLARGER, 32), _TINY),
     },
 }
@@ -408,7 +452,7 @@ def validated(kind: type[T], content: Any, source: str) -> T:
 
 
 _SHARES = ("ema", "real_share", "recolour", "mixing", "corpus_share")
-_MAY_BE_ZERO = ("seed", "workers", "save_minutes", "r1_gamma", "quiet_steps")
+_MAY_BE_ZERO = ("seed", "workers", "save_minutes", "r1_gamma", "quiet_steps", "head_start", "rendered_start")
 _MOST = {"seed": 2**32 - 1, "reach": 4, "crop_modules": 18, "swatches": 4096}
 
 
@@ -422,27 +466,33 @@ def _in_range(key: str, number: float) -> bool:
 
 
 def with_settings(config: Config, settings: Iterable[str]) -> Config:
-    """Apply `key=value` pairs: training settings, and `narrow` and `guide`, which change the networks."""
+    """Apply `key=value` pairs: training settings, and those that change the networks."""
     model, values = config.model, asdict(config.training)
     for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
-            raise InputError(f"--set takes key=value, not {setting!r}")
+            raise InputError(f"{OPTION.set} takes key=value, not {setting!r}")
         if key == "narrow":
-            divisor = max(validated(int, value, "--set narrow"), 1)
+            divisor = max(validated(int, value, f"{OPTION.set} narrow"), 1)
             model = narrowed(model, divisor)
             values["discriminator"] = [max(channels // divisor, 8) for channels in values["discriminator"]]
         elif key == "guide":
-            model = guided(model, validated(tuple[int, ...], value.split(","), "--set guide"))
+            model = guided(model, validated(tuple[int, ...], value.split(","), f"{OPTION.set} guide"))
+        elif key == "generator":
+            model = with_channels(
+                model, validated(tuple[int, ...], value.split(","), f"{OPTION.set} generator")
+            )
+        elif key == "offset":
+            model = with_offset(model, validated(bool, value, f"{OPTION.set} offset"))
         elif key not in values:
-            raise unknown("setting", key, [*values, "narrow", "guide"])
+            raise unknown("setting", key, [*values, "narrow", "guide", "generator", "offset"])
         else:
             values[key] = value.split(",") if isinstance(values[key], tuple | list) else value
-    training = validated(TrainingConfig, values, "--set")
+    training = validated(TrainingConfig, values, OPTION.set)
     for key, given in asdict(training).items():
         numbers = () if isinstance(given, str) else given if isinstance(given, tuple) else (given,)
         if not all(_in_range(key, number) for number in numbers):
-            raise InputError(f"--set {key}={given} is out of range: see docs/training.md")
+            raise InputError(f"{OPTION.set} {key}={given} is out of range: see docs/training.md")
     return Config(model, training)
 
 

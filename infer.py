@@ -2,7 +2,7 @@
 
 import sys
 
-from scangan.commands.infer import infer
+from scangan.commands import infer
 from scangan.console import run_command
 
 if __name__ == "__main__":

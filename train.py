@@ -2,7 +2,7 @@
 
 import sys
 
-from scangan.commands.train import train
+from scangan.commands import train
 from scangan.console import run_command
 
 if __name__ == "__main__":

@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from config import QUIET_ZONE
-from dataset_utils.colours import parse_colours
-from dataset_utils.files.pictures import read_picture
-from dataset_utils.files.sheets import contact_sheet
 from inference.codes import CodeRequest, make_codes
 from models.framework import load_framework
 from models.model_files import read_card
+from plumbing.colours import parse_colours
+from plumbing.pictures import read_picture
+from plumbing.sheets import contact_sheet
 from qr_codes.tones import rescaled
 
 PALETTES = (

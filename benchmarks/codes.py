@@ -13,23 +13,23 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.outside_decoders import all_decoders
+from benchmarks.outside_decoders import OUTSIDE, all_decoders
 from config import QUIET_ZONE
-from dataset_utils.files.sheets import GAP, contact_sheet
-from dataset_utils.workers import one_thread_a_call
 from inference.code_painter import CodePainter
 from inference.codes import CodeRequest, write_codes
 from inference.codes.maker import CodeMaker, UnscannableError
 from inference.codes.styles import PaintsCodes
+from plumbing.sheets import GAP, contact_sheet
+from plumbing.workers import one_thread_a_call
 from qr_codes import decoders
 from qr_codes.captures import Capture
+from qr_codes.checking import FILE
 from qr_codes.decoders import Decoder
 from qr_codes.encoding import Code, check_fits
 from qr_codes.layout import layout
 from qr_codes.tones import rescaled
 
 PLAIN, DELIVERED = STAGES = ("plain code", "delivered")
-OUTSIDE = ("quirc", "boofcv")
 VERSIONS = 15
 GALLERY_COLUMNS, GALLERY_TILE_PX = 6, 370
 SEED = 20_000
@@ -52,7 +52,7 @@ def unseen_captures(rng: np.random.Generator) -> list[Capture]:
     """One capture for each hardship. Settings are drawn afresh, so the check has met none of them."""
     hardships: dict[str, dict] = {
         "far": {"module_px": rng.uniform(4, 5)},
-        "near": {"module_px": rng.uniform(11, 14)},
+        "near": {"module_px": rng.uniform(10, 18)},
         "tilt": {"tilt": rng.uniform(25, 35)},
         "blur": {"blur": rng.uniform(0.18, 0.25)},
         "shadow": {"shadow": rng.uniform(0.4, 0.5)},
@@ -87,7 +87,7 @@ def scanned(
     picture: np.ndarray, code: Code, captures: Sequence[Capture], judges: dict[str, Decoder]
 ) -> Reads:
     grey = decoders.to_grey(picture)
-    views = {capture.name: capture.take(grey, code.side) for capture in captures}
+    views = {capture.name: capture.take(grey, code.side) for capture in captures} | {FILE: picture}
     return {
         (name, judge): decode(view) == code.message
         for name, view in views.items()
@@ -106,8 +106,8 @@ def run_trials(painter: PaintsCodes, index: int, judges: dict[str, Decoder], see
             stage, look, scanned(picture, code, captures, judges), luma_correlation(picture, code), tries
         )
 
-    code, _ = maker.design.candidate(message, seed)
-    trials = [trial(PLAIN, code.plain(16), code)]
+    code = next(maker.design.plans(message, seed)).code
+    trials = [trial(PLAIN, code.plain(15), code)]
     try:
         checked = maker.make(painter, message, painter.sample_style(seed, look), seed)
     except UnscannableError:
@@ -122,7 +122,8 @@ def scan_report(trials: Sequence[Trial]) -> str:
     for trial in trials:
         for (capture, decoder), read in trial.reads.items():
             side = "the outside judges" if decoder in OUTSIDE else "the check's decoders"
-            for row in enumerate((side, f"decoder {decoder}", f"look {trial.look}", f"{side}, {capture}")):
+            rows = (side, f"decoder {decoder}", f"look {trial.look}", f"{side}, {capture}")
+            for row in [(4, f"the file, {decoder}")] if capture == FILE else enumerate(rows):
                 reads[row][trial.stage].append(read)
         for group in ("all", f"look {trial.look}"):
             correlations[group][trial.stage].append(trial.correlation)

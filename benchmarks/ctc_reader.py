@@ -13,9 +13,9 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.pictures import read_picture
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled
+from plumbing.pictures import read_picture
 
 ALPHABET = string.digits + string.ascii_lowercase  # class 0 is CTC's blank
 HEIGHT, WIDTH = 32, 96

@@ -11,13 +11,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-from dataset_utils.files.labels import read_labelled, read_tsv
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.pictures import encoded, read_picture
+import scangan
 from dataset_utils.sources.texts import dictionary
-from dataset_utils.user_input import InputError
-from inference.crops.edit import EditOptions, edit
+from lettering.camera import clouds, random_colour
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled, read_tsv
+from plumbing.output_folder import OutputFolder
+from plumbing.pictures import encoded, read_picture
 
 OLD = "old.tsv"  # of every crop that was tried, the refused ones too
 LEAST_LETTERS = 3
@@ -38,20 +40,31 @@ def new_words(olds: Sequence[str], rng: np.random.Generator) -> list[str]:
     return news
 
 
-def write_edits(data: Path, output: Path, count: int, seed: int) -> None:
+def loosened(crop: np.ndarray, looseness: float) -> tuple[np.ndarray, tuple[slice, slice]]:
+    """Put scenery round a crop, as in a box that is too large by this share. Also returns its place."""
+    (height, width), rng = crop.shape[:2], np.random.default_rng(crop.sum())
+    down, across = round(looseness * height / 2), round(looseness * width / 2)
+    scenery = random_colour(rng) + 35 * clouds(height + 2 * down, width + 2 * across, height / 5, rng)
+    scenery[sign := np.s_[down : down + height, across : across + width]] = crop
+    return scenery.clip(0, 255).astype(np.uint8), sign
+
+
+def write_edits(data: Path, output: Path, count: int, seed: int, looseness: float) -> None:
     rng = np.random.default_rng(seed)
     labelled = [one for one in read_labelled(data) if sum(map(str.isalnum, one[1])) >= LEAST_LETTERS]
     paths, olds = zip(*(labelled[index] for index in rng.permutation(len(labelled))[:count]), strict=True)
     with OutputFolder(output) as folder:
         for path, old, new in zip(paths, olds, new_words(olds, rng), strict=True):
-            picture, name = read_picture(path), folder.claim(path.stem, ".png")
+            (picture, sign), name = loosened(read_picture(path), looseness), folder.claim(path.stem, ".png")
             folder.append_line(OLD, f"{name}\t{old}")
             try:
-                word = edit(picture, EditOptions(text=new, box=(0, 0, *picture.shape[1::-1]), seed=seed))
+                word = scangan.edit(
+                    Image.fromarray(picture), new, box=(0, 0, picture.shape[1], len(picture)), seed=seed
+                )
             except InputError as error:
                 print(f"{path.name}, {old!r} to {new!r}: {error}")
                 continue
-            folder.write(name, encoded(word.picture, "PNG"))
+            folder.write(name, encoded(np.asarray(word.image)[sign], "PNG"))
             folder.append_line("labels.tsv", f"{name}\t{new}")
 
 
@@ -72,10 +85,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     job.add_argument("--read", type=Path, metavar="FILE", help="the outside reader's JSON, to summarise")
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--looseness", type=float, default=0, help="how much too large the boxes are, such as 0.25"
+    )
     flags = parser.parse_args(arguments)
     try:
         if flags.data:
-            write_edits(flags.data, flags.output, flags.count, flags.seed)
+            write_edits(flags.data, flags.output, flags.count, flags.seed, flags.looseness)
         else:
             olds, news = (dict(read_tsv(flags.output / name)) for name in (OLD, "labels.tsv"))
             print(summary(olds, news, dict(json.loads(flags.read.read_text(encoding="utf-8"))["misread"])))

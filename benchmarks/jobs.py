@@ -16,7 +16,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from dataset_utils.files.pictures import find_pictures
+from plumbing.pictures import find_pictures
 
 ROOT = Path(__file__).parents[1]
 LINK = "https://example.org/menu"
@@ -70,6 +70,14 @@ def jobs(flags: argparse.Namespace, scratch: Path) -> dict[str, tuple[int, Calla
         photograph.save(scratch / "edit.jpg", quality=95)
         return infer("edit", "--picture", scratch / "edit.jpg", "--text", "Hello", "--box", 0, 0, *crop.size)
 
+    def poster(megapixels: int) -> list[object]:
+        side = round(1000 * megapixels**0.5)
+        Image.open(flags.picture).convert("RGB").resize((side, side)).save(scratch / "poster.jpg", quality=95)
+        return infer("qr", "--messages", LINK, "--into", scratch / "poster.jpg")
+
+    def read(count: int) -> list[object]:
+        return ["-m", "scangan", "read", *find_pictures(flags.crops)[:count], "--reader", flags.reader]
+
     def api(count: int) -> list[object]:
         calls = f"scangan.code('{LINK}', seed=n); scangan.word('Hello', seed=n)"
         return ["-c", f"import scangan\nfor n in range({count}): {calls}"]
@@ -83,6 +91,10 @@ def jobs(flags: argparse.Namespace, scratch: Path) -> dict[str, tuple[int, Calla
         ),
         "Picture codes": (4, codes("--picture", flags.picture)),
         "Picture codes in a look": (4, codes("--picture", flags.picture, "--look", "monet")),
+        "Codes in three inks, as SVG": (4, codes("--inks", "0a3d62 8b1a10 f6b93b", "--format", "svg")),
+        "A poster, in megapixels": (3, poster),
+        "A loop, in frames": (12, lambda count: infer("qr", "--messages", LINK, "--frames", max(count, 2))),
+        "Crops for `read`": (30, read),
         "Dataset pictures": (1000, dataset()),
         "The same, with `--fonts`": (1000, dataset("--fonts", flags.fonts)),
         "The same, with `--stream`": (1000, dataset("--stream")),
@@ -96,10 +108,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--picture", "--crops", "--fonts"):
         parser.add_argument(name, type=lambda text: Path(text).resolve(), required=True)
+    parser.add_argument("--reader", default="ppocr", help="or the full path of an ONNX file")
+    parser.add_argument(
+        "--only", nargs="+", default=[""], metavar="TEXT", help="the jobs whose names hold it"
+    )
     flags = parser.parse_args()
     print("| Job | Size | At that size | At ten times that |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, (size, arguments) in jobs(flags, Path(scratch)).items():
+            if not any(part in name for part in flags.only):
+                continue
             measured(*arguments(1))  # so that its networks are converted
             print(
                 f"| {name} | {size:,} | {measured(*arguments(size))} | {measured(*arguments(10 * size))} |",

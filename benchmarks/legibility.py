@@ -13,14 +13,15 @@ import numpy as np
 
 from config import ASCII
 from dataset_utils.corpus import corpus_split
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.pictures import encoded
-from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist
-from inference.words.options import WordOptions
+from inference.words.drawers import open_drawer
+from inference.words.request import WordOptions
 from inference.words.straight import draw_unchecked, draw_words
+from plumbing.errors import InputError
+from plumbing.output_folder import OutputFolder
+from plumbing.pictures import encoded
 
-FIRST_SEED = 50_000
+FIRST_SEED, PAPER_LETTERS = 50_000, 8
 ENCLOSING = {"(": "()", ")": "()", "[": "[]", "]": "[]", "{": "{}", "}": "{}", '"': '""'}
 
 
@@ -69,11 +70,13 @@ def main() -> None:
     parser.add_argument(
         "--fonts", type=Path, help="take the ink from these, to tell the pen's faults from the judge's"
     )
+    parser.add_argument("--paper", nargs="+", type=Path, metavar="MODEL", help="draw with these instead")
     arguments = parser.parse_args()
-    rng, artist = np.random.default_rng(0), WordArtist(WordOptions(fonts=arguments.fonts))
+    rng = np.random.default_rng(0)
     words = [
         word for word in corpus_split(arguments.split) if word.isascii() and word.isalpha() and len(word) > 2
     ]
+    words = [word for word in words if len(word) <= PAPER_LETTERS or not arguments.paper]
     cases = (str.lower, str.upper, str.title)
     texts = [
         cases[index % 3](str(word)) for index, word in enumerate(rng.choice(words, arguments.count, False))
@@ -82,6 +85,12 @@ def main() -> None:
         in_context(character, words, rng) for character in arguments.characters for _ in range(arguments.each)
     ]
     seeds = range(FIRST_SEED, FIRST_SEED + len(texts) + len(probes))
+    if arguments.paper:  # such models have no check, and a smaller alphabet
+        for model in arguments.paper:
+            pictures = open_drawer(WordOptions(model=model)).first_attempts(texts, seeds[: len(texts)])
+            write(arguments.output_dir / model.name, texts, pictures)
+        return
+    artist = WordArtist(WordOptions(fonts=arguments.fonts))
     write(arguments.output_dir / "unchecked", texts, draw_unchecked(artist, texts, seeds[: len(texts)]))
     write(arguments.output_dir / "checked", texts, checked(artist, texts, seeds[: len(texts)]))
     write(arguments.output_dir / "characters", probes, checked(artist, probes, seeds[len(texts) :]))

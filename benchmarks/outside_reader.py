@@ -20,10 +20,11 @@ def read_labels(folder: Path) -> list[tuple[Path, str]]:
     return [(folder / name, text) for name, tab, text in (line.partition("\t") for line in lines) if tab]
 
 
-def recognise(paths: Sequence[Path]) -> list[str]:
+def recognise(paths: Sequence[Path], model: Path | None) -> list[str]:
     from rapidocr import RapidOCR
 
-    engine = RapidOCR(params={"Global.log_level": "error", "Global.text_score": 0.0})
+    own = {"Rec.model_path": str(model)} if model else {}
+    engine = RapidOCR(params={"Global.log_level": "error", "Global.text_score": 0.0} | own)
     results = (engine(str(path), use_det=False, use_cls=False, use_rec=True) for path in paths)
     return [result.txts[0].strip() if result.txts else "" for result in results]
 
@@ -64,6 +65,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds labels.tsv")
     parser.add_argument("--limit", type=int, metavar="N", help="read only the first N pictures")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every character and misreading")
+    parser.add_argument("--reader", type=Path, metavar="FILE", help="an ONNX file in the place of its own")
     flags = parser.parse_args()
     try:
         labelled = read_labels(flags.folder)[: flags.limit]
@@ -71,7 +73,7 @@ def main() -> None:
         sys.exit(f"error: cannot read {flags.folder / 'labels.tsv'}: {error}")
     if not labelled:
         sys.exit(f"error: {flags.folder / 'labels.tsv'} holds no path<TAB>text lines")
-    scores = score([text for _, text in labelled], recognise([path for path, _ in labelled]))
+    scores = score([text for _, text in labelled], recognise([path for path, _ in labelled], flags.reader))
     print(summary(scores))
     if flags.json:
         flags.json.write_text(json.dumps(scores, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

@@ -15,17 +15,23 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.codes import SEED, unseen_captures
-from config import PRESETS, with_settings
-from dataset_utils.user_input import InputError
+from config import PRESETS, QUIET_ZONE, with_settings
+from dataset_utils.batches.whole_pictures import WholePictures
+from inference.code_painter import CodePainter
 from models.framework import load_framework
 from models.model_files import read_model
+from plumbing.errors import InputError
+from plumbing.sheets import contact_sheet
 from qr_codes import decoders
+from qr_codes.blueprint import Blueprint
 from qr_codes.encoding import Code
 from qr_codes.layout import layout
-from qr_codes.published import MARGIN, MODULES, code_raster, to_pixels
-from scangan.console import positive, run_command
+from qr_codes.published import MARGIN, MODULES, SIDE, code_raster, to_pixels
+from qr_codes.tones import rescaled
+from scangan.console import run_command
 
 load_framework()
+from models.backbone import ResNet18  # noqa: E402
 from models.layers import freeze  # noqa: E402
 from models.loader import load  # noqa: E402
 from models.precision import best_precision  # noqa: E402
@@ -127,17 +133,55 @@ def scan_figures(codes: Sequence[Code], pictures: np.ndarray) -> str:
     return f"{direct:.1%} | {through_camera:.1%} | {np.mean(correlations):.3f}"
 
 
-def compare_codes(models: Sequence[Path], count: int) -> None:
+def look_statistics(network: ResNet18, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Compute the mean and covariance of local features, in each picture's corner without a finder."""
+    corners = pictures[:, -160:-16, -160:-16] / np.float32(127.5) - 1
+    features = np.concatenate([network(one[None], precision="float32")[-1] for one in corners])
+    features = features.reshape(-1, features.shape[-1]).astype(float)
+    return features.mean(0), np.cov(features.T)
+
+
+def frechet_distance(first: tuple[np.ndarray, np.ndarray], second: tuple[np.ndarray, np.ndarray]) -> float:
+    shared = np.sqrt(np.linalg.eigvals(first[1] @ second[1]).real.clip(0)).sum()
+    return float(np.square(first[0] - second[0]).sum() + np.trace(first[1] + second[1]) - 2 * shared)
+
+
+def compact_paintings(model: Path, codes: Sequence[Code], look: str) -> np.ndarray:
+    """Paint the same codes with a compact model, and cut them as a `paper` model's are."""
+    painter, edge = CodePainter(model), 16 * (QUIET_ZONE - MARGIN)
+    paintings = (
+        painter.paint(Blueprint.of(code).raster(), painter.sample_style(seed, look), seed)
+        for seed, code in enumerate(codes)
+    )
+    return np.stack([rescaled(one[edge:-edge, edge:-edge], SIDE) for one in paintings])
+
+
+def compare_codes(models: Sequence[Path], count: int, look: Path, sheet: Path | None) -> None:
     """Every model draws the same messages from the same seeds. Nothing is checked or repaired."""
-    print("| Model | Decode rate | Simulated captures | Luma correlation |\n|---|---|---|---|")
+    network, codes = ResNet18(2), list[Code]()
+    wanted = look_statistics(network, np.stack(WholePictures([look], SIDE).pictures))
+    print("| Model | Decode rate | Simulated captures | Luma correlation | Distance from the look |")
+
+    def row(name: object, pictures: np.ndarray) -> None:
+        distance = frechet_distance(look_statistics(network, pictures), wanted)
+        print(f"| {name} | {scan_figures(codes, pictures)} | {distance:.1f} |", flush=True)
+
     for model in models:
-        stored = read_model(model, "qr")
-        if stored.config.kind != "paper qr":
-            raise InputError(f"{model} is not a 'paper' model: measure it with benchmarks.codes")
-        codes, pictures = code_sampler(load(stored), best_precision())(SEED, count)
-        print(f"| {model} | {scan_figures(codes, pictures)} |", flush=True)
-    plain = np.stack([cv2.convertScaleAbs(code_raster(code), None, 127.5, 127.5) for code in codes])
-    print(f"| plain code | {scan_figures(codes, plain)} |")
+        if (stored := read_model(model, "qr")).config.kind == "paper qr":
+            codes, pictures = code_sampler(load(stored), best_precision())(SEED, count)
+        elif codes:
+            pictures = compact_paintings(model, codes, look.name)
+        else:
+            raise InputError(f"name a 'paper' model before {model}")
+        row(model, pictures)
+        if sheet and model == models[0]:
+            Image.fromarray(contact_sheet(list(pictures[:18]), 1580)).save(sheet, quality=88)
+    row(
+        "plain code",
+        np.stack([cv2.convertScaleAbs(code_raster(one), None, 127.5, 127.5) for one in codes])[
+            ..., None
+        ].repeat(3, -1),
+    )
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -147,10 +191,14 @@ def main(arguments: Sequence[str]) -> None:
     parser.add_argument(
         "--scan", nargs="+", type=Path, metavar="MODEL", help="scan these models' codes instead"
     )
-    parser.add_argument("--count", type=positive(int), default=100, help="codes to scan for each model")
+    parser.add_argument("--count", type=int, default=100, help="codes to scan for each model")
+    parser.add_argument("--look", type=Path, metavar="DIR", help="the pictures that those models learned")
+    parser.add_argument("--sheet", type=Path, metavar="FILE", help="write the first model's first codes here")
     options = parser.parse_args(arguments)
     if options.scan:
-        compare_codes(options.scan, options.count)
+        if not options.look:
+            parser.error("--scan needs --look")
+        compare_codes(options.scan, options.count, options.look, options.sheet)
         return
     print(f"{best_precision()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start")
     print("| | Measured | Published |\n|---|---|---|")

@@ -18,11 +18,12 @@ from PIL import Image
 from benchmarks.codes import scanned, unseen_captures
 from benchmarks.outside_decoders import all_decoders
 from config import QUIET_ZONE
-from dataset_utils.files.pictures import read_picture, read_rgba
-from dataset_utils.files.sheets import contact_sheet
 from inference.codes import CodeRequest, make_codes
 from inference.codes.maker import UnscannableError
 from models.model_files import read_card
+from plumbing.pictures import read_picture, read_rgba
+from plumbing.sheets import contact_sheet
+from qr_codes.checking import FILE
 from qr_codes.colors import WHITE
 from qr_codes.decoders import to_grey
 from qr_codes.encoding import Code, encode
@@ -99,7 +100,8 @@ def main() -> None:
             edge = QUIET_ZONE * len(picture) // code.side
             scores["likeness"][source].append(likeness(picture[edge:-edge, edge:-edge], framed))
             for (capture, judge), read in scanned(picture, code, captures, judges).items():
-                for row in (judge, *(("all but opencv", f"capture {capture}") if judge != "opencv" else ())):
+                others = ("all but opencv", f"capture {capture}") if judge != "opencv" else ()
+                for row in [f"the file, {judge}"] if capture == FILE else (judge, *others):
                     scores[f"reads: {row}"][source].append(read)
         Image.fromarray(checked.picture).save(
             flags.output_dir / "codes" / f"{path.stem}.png", compress_level=1

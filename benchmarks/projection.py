@@ -11,14 +11,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.pictures import LUMA, encoded, read_picture
-from dataset_utils.files.sheets import contact_sheet
 from dataset_utils.sources.texts import dictionary
 from inference.words.artist import WordArtist
 from inference.words.straight import draw_unchecked
 from models.framework import load_framework
+from plumbing.labels import read_labelled
+from plumbing.output_folder import OutputFolder
+from plumbing.pictures import LUMA, encoded, read_picture
+from plumbing.sheets import contact_sheet
 
 NEW_WORDS = 3
 POLARITIES = Path(__file__).with_name("polarity.tsv")  # model-labelled: is the ink light or dark?
@@ -51,7 +51,7 @@ def main() -> None:
             (result,) = deque(projector.project(picture, rows[index][1]), 1)
             seconds.append(time.perf_counter() - start)
             gains.append(psnr_gain(result.picture, projector.upright(picture, rows[index][1])))
-            style = artist.kit.tables.of_vector(result.style)
+            style = artist.generator.tables.of_vector(result.style)
             if label := known.get(crop := "/".join(rows[index][0].parts[-3:])):
                 light = (style.appearance[:3] - style.appearance[3:6]) @ LUMA > 0
                 polarities[f"{number} ({crop})"] = label == ("light" if light else "dark")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from aster_ocr.reader import Reader
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.pictures import read_picture
+from aster_ocr.reader import AsterReader
+from plumbing.labels import read_labelled
+from plumbing.pictures import read_picture
 
 
 def plain(text: str) -> str:
@@ -21,10 +21,10 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--model", type=Path, help="default: the shipped one")
     arguments = parser.parse_args()
-    reader = Reader(arguments.model)
+    reader = AsterReader(arguments.model)
     for folder in arguments.folders:
         paths, labels = zip(*read_labelled(folder), strict=True)
-        readings = reader.read([read_picture(path) for path in paths])
+        readings = reader.texts([read_picture(path) for path in paths])
         accuracy = np.mean(
             [plain(read) == plain(label) for read, label in zip(readings, labels, strict=True)]
         )

@@ -53,13 +53,17 @@ def networks() -> None:
     from models.loader import load
 
     artist, rng = WordArtist(), np.random.default_rng(0)
-    nets, model, precision = artist.kit.networks, load(artist.kit.stored, differentiable=False), "float32"
+    nets, model, precision = (
+        artist.generator.networks,
+        load(artist.generator.stored, differentiable=False),
+        "float32",
+    )
     characters = rng.integers(33, 91, WORDS * LETTERS, np.int32)
-    typefaces = artist.kit.tables.typefaces[
-        rng.integers(len(artist.kit.tables.typefaces), size=len(characters))
+    typefaces = artist.generator.tables.typefaces[
+        rng.integers(len(artist.generator.tables.typefaces), size=len(characters))
     ]
     masks = list(rng.integers(256, size=(WORDS, 64, WIDTH), dtype=np.uint8))
-    appearances = artist.kit.tables.appearances[:WORDS]
+    appearances = artist.generator.tables.appearances[:WORDS]
 
     def draw(seed: int) -> None:
         nets.draw_glyphs(characters, typefaces)

@@ -78,17 +78,17 @@ def upload(page: Page, box: str, path: Path) -> None:
 def measure(page: Page, picture: Path, sign: Path, repeats: int) -> None:
     page.click("#words-tab")
     report(
-        page, repeats, "Two words", "#draw-desk .go button", {"eight styles": ("#draw-desk .wall img", 16)}
+        page, repeats, "Two words", "#draw-panel .go button", {"eight styles": ("#draw-panel .wall img", 16)}
     )
     page.get_by_label("Replace a word").check()
-    upload(page, "#edit-desk [name=picture]", sign)
+    upload(page, "#edit-panel [name=picture]", sign)
     page.get_by_label("New text", exact=True).fill("Florist")
     report(
-        page, repeats, "An edit", "#edit-desk .go button", {"the photograph": ("#edit-desk .whole img", 1)}
+        page, repeats, "An edit", "#edit-panel .go button", {"the photograph": ("#edit-panel .whole img", 1)}
     )
 
     page.click("#datasets-tab")
-    sheet = {"36 pictures": ("#dataset-desk .outcome img", 36)}
+    sheet = {"36 pictures": ("#dataset-panel .outcome img", 36)}
     report(page, repeats, "A dataset's slider", "#knob-tilt", sheet, lambda turn: str(turn % 40))
 
     page.click("#codes-tab")

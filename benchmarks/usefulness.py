@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 
 
 def parse_source(argument: str) -> tuple[str, list[Path]]:

@@ -9,10 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from config import PAPER_ALPHABET
-from dataset_utils.files.labels import read_words
 from dataset_utils.sources.archives import folder_made_whole
 from dataset_utils.sources.texts import OFFENSIVE, dictionary
-from dataset_utils.user_input import InputError, unknown
+from plumbing.errors import InputError, unknown
+from plumbing.labels import read_words
 
 CORPUS_FOLDER = Path("data/training_data/text_corpus")
 SPLIT_SIZES = {"train": 100_000, "validation": 5_000, "test": 5_000}

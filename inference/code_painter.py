@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from dataset_utils.batches.swatches import MODULE_PX, best_swatch, palette
-from dataset_utils.user_input import InputError
 from inference.enlarger import shipped_enlarger
 from models.framework import load_framework
 from models.graphs import Graph
 from models.model_files import StoredModel, read_model
+from plumbing.errors import InputError
 
 if TYPE_CHECKING:
     from inference.paper_brush import PaperBrush

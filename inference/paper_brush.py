@@ -5,12 +5,12 @@ import numpy as np
 
 from config import PAPER_CODE
 from dataset_utils.batches.swatches import MODULE_PX
-from dataset_utils.user_input import InputError
 from models.compiled import compiled
 from models.layers import to_bytes
 from models.loader import load
 from models.model_files import StoredModel
 from models.precision import best_precision
+from plumbing.errors import OPTION, InputError
 
 
 class PaperBrush:
@@ -25,7 +25,7 @@ class PaperBrush:
         return np.asarray(mapping.truncated(z, truncation_psi))[0]
 
     def style_of(self, picture: np.ndarray) -> np.ndarray:
-        raise InputError("--style_image needs a style encoder, which a 'paper' model lacks")
+        raise InputError(f"{OPTION.style_image} needs a style encoder, which a 'paper' model lacks")
 
     def paint(self, raster: np.ndarray, style: np.ndarray, seed: int, *subject: np.ndarray) -> np.ndarray:
         """The paper's picture has half of our quiet zone; its edge is mirrored to fill the rest."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from config import PainterConfig
-from dataset_utils.lettering.crops import frame, to_word_height
+from lettering.crops import frame, to_word_height
 from models.chunks import in_chunks
 from models.graphs import Graph
 from models.ink_finder import InkFinder

@@ -31,8 +31,8 @@ def softplus_generator_loss(fake: Tensor) -> Tensor:
 
 def r1_penalty(critic: Callable[[Tensor], Tensor], real: Tensor) -> Tensor:
     """The mean squared length of the discriminator's gradient at real pictures."""
-    _, slope = gradient_at(lambda pictures: ops.sum(critic(pictures)), real)
-    return ops.mean(ops.sum(ops.square(slope), (1, 2, 3)))
+    _, gradient = gradient_at(lambda pictures: ops.sum(critic(pictures)), real)
+    return ops.mean(ops.sum(ops.square(gradient), (1, 2, 3)))
 
 
 def path_lengths(draw: Callable[[Tensor], Tensor], styles: Tensor, random: Randomness) -> Tensor:
@@ -42,5 +42,5 @@ def path_lengths(draw: Callable[[Tensor], Tensor], styles: Tensor, random: Rando
         pictures = draw(w)
         return ops.sum(pictures * random.normal(*pictures.shape)) / math.sqrt(math.prod(pictures.shape[1:3]))
 
-    _, slope = gradient_at(projection, styles)
-    return ops.sqrt(ops.mean(ops.sum(ops.square(slope), 2), 1) + 1e-12)
+    _, gradient = gradient_at(projection, styles)
+    return ops.sqrt(ops.mean(ops.sum(ops.square(gradient), 2), 1) + 1e-12)

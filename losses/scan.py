@@ -3,8 +3,8 @@
 import numpy as np
 from keras import ops
 
-from dataset_utils.files.pictures import LUMA
 from models.layers import Tensor
+from plumbing.pictures import LUMA
 
 # On the [-1, 1] luma scale, at strength 1.
 CENTRE_MARGIN, LOCAL_MARGIN, MODULE_MARGIN, PIXEL_MARGIN = 0.25, 0.17, 0.1, 0.12

@@ -4,8 +4,8 @@ import numpy as np
 from keras import ops
 from safetensors.numpy import load_file
 
-from dataset_utils.user_input import InputError
 from models.layers import Network, Tensor, average_pool, like
+from plumbing.errors import InputError
 
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)

@@ -1,11 +1,14 @@
 """Loading Keras quietly, and only when it is needed."""
 
+import gc
 import os
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+
+COLLECT_AFTER = 50_000  # new objects
 
 
 def load_framework() -> None:
@@ -39,6 +42,8 @@ def quietly() -> Iterator[None]:
 def _loading_process() -> int:
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # Importing and tracing make millions of lasting objects, and Python would search them again and again.
+    gc.set_threshold(max(gc.get_threshold()[0], COLLECT_AFTER), *gc.get_threshold()[1:])
     with quietly():
         import keras
 

@@ -116,11 +116,12 @@ class PaperWordModel(Network):
 
 
 class PaperQrModel(Network):
-    """QR-GAN: a painter that predicts an offset from the code, pixel for pixel."""
+    """QR-GAN: a painter that sees the code pixel for pixel."""
 
     def __init__(self, config: QrConfig) -> None:
         super().__init__()
-        self.painter = Painter(config.painter)
+        self.painter, self.offset = Painter(config.painter), config.offset
 
     def call(self, rasters: Tensor, w: Tensor, noise: Tensor, *, precision: str) -> Tensor:
-        return rasters + self.painter(rasters, w, noise, precision=precision)
+        painted = self.painter(rasters, w, noise, precision=precision)
+        return rasters + painted if self.offset else painted

@@ -33,13 +33,13 @@ def weights_of(networks: Sequence[Any]) -> list[keras.Variable]:
     ]
 
 
-def gradients(
-    loss: Callable[[], tuple[Tensor, Any]], networks: Sequence[Any], of_slopes: bool = False
+def weight_gradients(
+    loss: Callable[[], tuple[Tensor, Any]], networks: Sequence[Any], of_gradients: bool = False
 ) -> tuple[list[Tensor], Any]:
     """The gradient of `loss()[0]` for `weights_of(networks)`, and `loss()[1]`.
 
     `loss` may assign to the running state of these networks, and of no others. A weight that it does not
-    depend on is an error, but for the last biases where the loss is `of_slopes`, as R1 and path length are.
+    depend on is an error, but for the last biases where the loss is `of_gradients`, as R1 is.
     """
     variables = weights_of(networks)
     if not ON_JAX:
@@ -47,13 +47,13 @@ def gradients(
         with tf.GradientTape(watch_accessed_variables=False) as tape:
             tape.watch(values)
             value, extras = loss()
-        slopes = tape.gradient(value, values)
+        gradients = tape.gradient(value, values)
         for place, variable in enumerate(variables):
-            if slopes[place] is None:
-                if not (of_slopes and len(variable.shape) == 1):
+            if gradients[place] is None:
+                if not (of_gradients and len(variable.shape) == 1):
                     raise ValueError(f"the loss does not depend on {variable.path}")
-                slopes[place] = tf.zeros(variable.shape)
-        return list(map(tf.convert_to_tensor, slopes)), extras  # an embedding's would be sparse
+                gradients[place] = tf.zeros(variable.shape)
+        return list(map(tf.convert_to_tensor, gradients)), extras  # an embedding's would be sparse
 
     state = [variable for network in networks for variable in getattr(network, "non_trainable_variables", ())]
     before = [variable.value for variable in variables]

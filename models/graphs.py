@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from dataset_utils.files.plain import write_whole
 from models.framework import load_framework, quietly
 from models.model_files import StoredModel
+from plumbing.plain import write_whole
 
 KEPT_GRAPHS = 40  # the shipped models have ten, of 60 MB in all
 SOURCES = ("config.py", "models/*.py", "aster_ocr/*.py")

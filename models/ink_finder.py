@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dataset_utils.lettering.crops import stretched, two_colours
+from lettering.crops import stretched, two_colours
 from models.chunks import in_chunks
 from models.graphs import Graph
 from models.model_files import read_model

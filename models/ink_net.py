@@ -2,12 +2,12 @@
 
 from keras import ops
 
-from config import InkConfig
+from config import InkConfig, LineConfig
 from models.layers import Conv, Network, Tensor
 
 
 class InkNet(Network):
-    def __init__(self, config: InkConfig) -> None:
+    def __init__(self, config: InkConfig | LineConfig) -> None:
         super().__init__()
         sizes = [3, *config.channels]
         self.down = [
@@ -19,10 +19,10 @@ class InkNet(Network):
             [Conv(sizes[index + 1], 4 * sizes[index], 1), Conv(sizes[index], sizes[index])]
             for index in range(len(config.channels) - 1, 0, -1)
         ]
-        self.to_logits = Conv(sizes[1], 4, activate=False)
+        self.to_logits = Conv(sizes[1], 4 * config.planes, activate=False)
 
     def call(self, pictures: Tensor, *, precision: str) -> Tensor:
-        """Ink logits [batch, height, width] for RGB pictures in [-1, 1]."""
+        """Compute logits [batch, height, width], and then planes if there are several, for RGB in [-1, 1]."""
         x = pictures - ops.mean(pictures, (1, 2), keepdims=True)
         x = ops.cast(x * ops.rsqrt(ops.mean(ops.square(x), (1, 2, 3), keepdims=True) + 5e-4), precision)
         skips = []
@@ -33,4 +33,5 @@ class InkNet(Network):
         x = skips.pop() + self.context(ops.mean(x, (1, 2), keepdims=True))
         for grow, conv in self.up:
             x = conv(ops.depth_to_space(grow(x), 2) + skips.pop())
-        return ops.depth_to_space(ops.cast(self.to_logits(x), "float32"), 2)[..., 0]
+        logits = ops.depth_to_space(ops.cast(self.to_logits(x), "float32"), 2)
+        return logits[..., 0] if logits.shape[-1] == 1 else logits

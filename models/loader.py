@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from aster_ocr.aster import Aster
-from dataset_utils.user_input import InputError
 from models.enlarger import EnlargerNet
 from models.generators import PaperQrModel, PaperWordModel, QrModel, WordModel
 from models.ink_net import InkNet
 from models.layers import freeze
 from models.model_files import StoredModel
 from models.weights import set_weights
+from plumbing.errors import InputError
 
 NETWORKS: dict[str, Callable[[StoredModel], Any]] = {
     "words": lambda stored: WordModel(stored.config, len(stored.card.typefaces)),
@@ -21,6 +21,7 @@ NETWORKS: dict[str, Callable[[StoredModel], Any]] = {
     "paper qr": lambda stored: PaperQrModel(stored.config),
     "ocr": lambda stored: Aster(stored.config),
     "enlarger": lambda stored: EnlargerNet(stored.config),
+    "line": lambda stored: InkNet(stored.config),
     "ink": lambda stored: InkNet(stored.config),
 }
 

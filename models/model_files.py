@@ -12,9 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from config import ARCHITECTURES, PRETRAINED, Architecture, to_json, validated
-from dataset_utils.files.plain import read_text, write_whole
-from dataset_utils.user_input import InputError
 from models.sizes import disagreement, impossible_size, sizes_of, too_large_for
+from plumbing.errors import InputError
+from plumbing.plain import read_text, write_whole
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "model.json", "weights.safetensors"
@@ -45,6 +45,8 @@ def model_folder(model: Path | None, task: str) -> Path:
     """`model` is an exported model, an experiment that holds one, or None for the shipped one."""
     if model is None:
         return PRETRAINED / task
+    if not model.exists() and model.parent == Path(PRETRAINED.name):  # also where ScanGAN is installed
+        return PRETRAINED / model.name if (PRETRAINED / model.name).is_dir() else model
     return model / "model" if (model / "model" / CARD).is_file() else model
 
 

@@ -27,7 +27,13 @@ class Painter(Network):
         ]
         padding = "wrap" if config.synthesis.wrap else "same"
         self.branch = [
-            Conv(sizes[index], size, stride=2 if index else 1, padding=padding)
+            Conv(
+                sizes[index],
+                size,
+                3 if index else config.first_kernel,
+                stride=2 if index else 1,
+                padding=padding,
+            )
             for index, size in enumerate(sizes[1:])
         ]
         self.guide = Guide(config, GUIDE_CHANNELS) if config.guide else None

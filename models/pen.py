@@ -3,7 +3,7 @@
 from keras import ops
 
 from config import PenConfig
-from dataset_utils.lettering.glyphs import METRICS
+from lettering.glyphs import METRICS
 from models.latent_encoder import LatentEncoder
 from models.layers import Dense, Network, Tensor, like, normal
 from models.randomness import Randomness

@@ -6,11 +6,11 @@ import numpy as np
 
 from config import WordsConfig
 from dataset_utils.batches.fixed_pitch import CHARACTER_WIDTH, to_characters
-from dataset_utils.user_input import InputError
 from models.chunks import in_chunks
 from models.compiled import compiled
 from models.layers import to_bytes
 from models.pen import Pen
+from plumbing.errors import InputError
 
 CHUNK = 4  # faster than 1 or 2, and little is wasted on filling it
 

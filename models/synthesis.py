@@ -19,6 +19,7 @@ class Synthesis(Network):
     def __init__(self, config: SynthesisConfig, inputs: int, w_dim: int) -> None:
         super().__init__()
         self.join_early, self.rgb_skips = config.join_early, config.rgb_skips
+        self.branch_to_rgb = config.branch_to_rgb
         padding = "wrap" if config.wrap else "same"
         self.levels: list[list[Conv]] = []
         self.to_rgb: list[Conv] = []
@@ -44,7 +45,8 @@ class Synthesis(Network):
             if not config.join_early:
                 inputs += level.branch
             if config.rgb_skips:
-                self.to_rgb.append(Conv(inputs, config.outputs, 1, w_dim=w_dim, activate=False))
+                seen = inputs if config.branch_to_rgb else level.channels
+                self.to_rgb.append(Conv(seen, config.outputs, 1, w_dim=w_dim, activate=False))
         if not config.rgb_skips:
             last_w_dim = w_dim if config.levels[-1].styled else 0
             self.to_rgb.append(
@@ -86,10 +88,11 @@ class Synthesis(Network):
                 x = conv(x, next(styles), field)
                 if steering and conv is convs[0]:
                     x = _steered(x, steering[index])
+            own = x
             if joining:
                 x = ops.concatenate([x, *joining], -1)
             if self.rgb_skips:
-                skip = ops.cast(self.to_rgb[index](x, next(styles)), "float32")
+                skip = ops.cast(self.to_rgb[index](x if self.branch_to_rgb else own, next(styles)), "float32")
                 rgb = skip if rgb is None else upsample(rgb) + skip
         rgb = rgb if self.rgb_skips else ops.cast(self.to_rgb[0](x, next(styles)), "float32")
         return _steered(rgb, steering[-1]) if steering else rgb

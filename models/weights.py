@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from dataset_utils.user_input import InputError
 from models.layers import named_variables
+from plumbing.errors import InputError
 
 
 def get_weights(network: Any) -> dict[str, np.ndarray]:

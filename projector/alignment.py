@@ -7,7 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from dataset_utils.lettering.glyphs import Ink
+from lettering.glyphs import Ink
 
 HEIGHT = 32  # fitting works on pictures this high
 MARGIN = 12  # pixels around the ink, at that size

@@ -7,11 +7,11 @@ from keras import ops
 
 from aster_ocr.rectifier import pixel_centres, sample
 from config import WORD_HEIGHT
-from dataset_utils.lettering.crops import stretched
-from dataset_utils.lettering.glyphs import BORDER, SIDE
-from inference.words.kit import open_kit
+from inference.words.generator import open_generator
 from inference.words.styles import COLOURS, with_contrast
 from inference.words.typesetting import PenSetter
+from lettering.crops import stretched
+from lettering.glyphs import BORDER, SIDE
 from models.layers import Tensor, unit_rms
 from models.loader import load
 from models.model_files import StoredModel
@@ -37,13 +37,13 @@ class CompactDrawing:
     }
 
     def __init__(self, stored: StoredModel) -> None:
-        self.kit = open_kit(stored.folder)
-        self.networks, self.model, self.precision = self.kit.networks, load(stored), best_precision()
+        self.generator = open_generator(stored.folder)
+        self.networks, self.model, self.precision = self.generator.networks, load(stored), best_precision()
         self.style_encoder = self.model.style_encoder
 
     def start(self, picture: np.ndarray, text: str) -> tuple[Arrays, Arrays]:
         """The first parameters, from the style encoder, and what stays fixed, with the `target` picture."""
-        setter, tables = PenSetter(self.kit), self.kit.tables
+        setter, tables = PenSetter(self.generator), self.generator.tables
         logits, appearance = (rows[0] for rows in self.networks.encode([picture]))
 
         def inks(faces: Any, tracking: float) -> Any:
@@ -128,7 +128,7 @@ class PaperDrawing:
     rates: ClassVar = {"w": 0.1}
 
     def __init__(self, stored: StoredModel) -> None:
-        self.style_encoder = load(open_kit().stored).style_encoder  # a 'paper' model has none
+        self.style_encoder = load(open_generator().stored).style_encoder  # a 'paper' model has none
         self.pen = pen = load(stored).pen
         self.alphabet, self.precision = stored.config.alphabet, best_precision()
         z = np.random.default_rng(0).standard_normal((2000, pen.latent_encoder.z_dim), np.float32)

@@ -2,7 +2,7 @@
 
 import sys
 
-from scangan.commands.project import project
+from scangan.commands import project
 from scangan.console import run_command
 
 if __name__ == "__main__":

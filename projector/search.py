@@ -9,9 +9,9 @@ import numpy as np
 from keras import ops, tree
 
 from aster_ocr.likelihood import cross_entropy
+from aster_ocr.reader import shipped_aster
 from dataset_utils.batches.tokens import to_tokens
-from dataset_utils.lettering.crops import to_word_height
-from inference.words.kit import shipped_reader
+from lettering.crops import to_word_height
 from losses.perceptual import EncoderDistance, Lpips
 from models.compiled import compiled
 from models.gradients import gradient_at
@@ -45,13 +45,13 @@ def _single(arrays: Arrays) -> Arrays:
 class Projector:
     def __init__(self, stored: StoredModel | None = None, lpips: bool = False) -> None:
         stored, precision = stored or read_model(None, "words"), best_precision()
-        self.drawing, self.reader = DRAWINGS[stored.config.kind](stored), shipped_reader()
+        self.drawing, self.reader = DRAWINGS[stored.config.kind](stored), shipped_aster()
         aster = load(self.reader.stored)
         distance: Callable[[Tensor, Tensor], Tensor] = (
             Lpips() if lpips else EncoderDistance(self.drawing.style_encoder, precision)
         )
 
-        def slopes(values: Arrays, fixed: Arrays) -> Any:
+        def gradients(values: Arrays, fixed: Arrays) -> Any:
             drawn = []
 
             def loss(values: Arrays) -> Tensor:
@@ -64,7 +64,7 @@ class Projector:
 
             return *gradient_at(loss, values), drawn[0]
 
-        self._slopes = compiled(slopes)
+        self._gradients = compiled(gradients)
 
     def upright(self, picture: np.ndarray, text: str) -> np.ndarray:
         """A word that runs up or down a tall crop is turned level."""
@@ -84,11 +84,11 @@ class Projector:
         means, squares = (tree.map_structure(np.zeros_like, values) for _ in range(2))
         rng = np.random.default_rng(0)
         for step in range(1, steps + 1):
-            _, slopes, drawn = self._slopes(self.drawing.jitter(values, step / steps, rng), fixed)
+            _, gradients, drawn = self._gradients(self.drawing.jitter(values, step / steps, rng), fixed)
             yield Progress(step, steps, drawn, fixed["target"], self.drawing.style(values))
-            for name, slope in slopes.items():
-                means[name] += 0.1 * (slope - means[name])
-                squares[name] += 0.001 * (slope**2 - squares[name])
+            for name, gradient in gradients.items():
+                means[name] += 0.1 * (gradient - means[name])
+                squares[name] += 0.001 * (gradient**2 - squares[name])
                 move = means[name] / (1 - 0.9**step) / (np.sqrt(squares[name] / (1 - 0.999**step)) + 1e-8)
                 values[name] = (
                     values[name] - np.float32(self.drawing.rates[name] * _pace(step / steps)) * move

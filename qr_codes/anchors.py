@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from dataset_utils.files.pictures import LUMA
+from plumbing.pictures import LUMA
 from qr_codes import tones
 from qr_codes.blueprint import Blueprint
 from qr_codes.colors import Palette

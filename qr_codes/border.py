@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from config import QUIET_ZONE
-from dataset_utils.files.pictures import LUMA
+from plumbing.pictures import LUMA
 from qr_codes import tones
 
 LIGHT_PAPER = 0.72  # the luma from which paper can itself be the quiet zone

@@ -10,7 +10,7 @@ from qr_codes.tones import rescaled
 
 PAGE_MARGIN = 4  # modules of page around the picture
 CAMERA_DISTANCE = 5.0  # picture widths: a 30 mm code seen from 15 cm
-PRINT_MODULE_PX = 16
+PRINT_MODULE_PX = 15
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,10 @@ HARD = (
     Capture("far, blurred, on a dark page", 4.5, tilt=15, roll=7, blur=0.25, jpeg_quality=60, page=25),
     Capture("tilted, in shadow, ink spread", 7, tilt=28, roll=-12, shadow=0.5, ink_spread=0.08, noise=5),
 )
+NEAR = Capture("very near", 17.5, roll=8)  # where a threshold's window spans the fewest modules
 FULL = (
     *HARD,
+    NEAR,
     Capture("far", 4, roll=3),
     Capture("near", 14, roll=-4),
     Capture("tilted", 9, tilt=35, roll=5),

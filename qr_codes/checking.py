@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from qr_codes import captures, decoders
@@ -9,11 +10,13 @@ from qr_codes.encoding import Code, encode
 from qr_codes.tones import rescaled
 
 FILE = "file"  # the view that is the final pixels themselves
-STAND_IN = "zxing by local mean"
-CAPTURE_DECODERS = ("zxing", "zbar", STAND_IN)  # the quick ones
+WHOLE, CAMERA_PX, FURTHEST_MODULE_PX = "in the whole artwork", 1920, 5
+STAND_IN, BY_BLOCKS = "zxing by local mean", "zxing by blocks"
+# Which decoders read which captures, unless the check is thorough.
+QUICK = dict.fromkeys(captures.HARD, ("zxing", "zbar", STAND_IN)) | {captures.NEAR: (BY_BLOCKS,)}
 # Decoders' threshold windows have fixed sizes, and in larger modules than these they see only texture.
 # No camera delivers such modules, so they get a poster's pixels reduced, and the result says so.
-LARGEST_MODULE_PX = {"zxing": 100, "zbar": 100, "opencv": 20, "wechat": 100}
+LARGEST_MODULE_PX = {"zxing": 100, "zbar": 100, "opencv": 20, "wechat": 100, BY_BLOCKS: 18}
 WITH_PATCHES = {"zbar": 32, STAND_IN: 32}  # beyond this its window is smaller than a picture's patches
 
 READ = "read"
@@ -44,17 +47,17 @@ class Scans:
 def check(picture: np.ndarray, code: Code, thorough: bool = False) -> Scans:
     """Read the final pixels with every decoder, and simulated captures with some (`thorough`: all)."""
     grey = decoders.to_grey(picture)
-    installed = decoders.installed()
+    installed = decoders.installed() | {BY_BLOCKS: decoders.zxing_by_blocks}
     if code.free_padding and "zbar" not in installed:  # it is the one that large patches of one tone trouble
         installed = installed | {STAND_IN: decoders.zxing_by_local_mean}
     printed = rescaled(grey, code.side * captures.PRINT_MODULE_PX)
     scans, largest = Scans(), LARGEST_MODULE_PX | (WITH_PATCHES if code.free_padding else {})
     # Captures fail most often and cost least, so they go first.
-    for capture in (*(captures.FULL if thorough else captures.HARD), None):
+    for capture in (*(captures.FULL if thorough else QUICK), None):
         seen = capture.take(printed, code.side) if capture else grey
         results = scans.results[capture.name if capture else FILE] = {}
         for name, decode in installed.items():
-            if capture and not thorough and name not in CAPTURE_DECODERS:
+            if capture and not thorough and name not in QUICK[capture]:
                 continue
             reduced = not capture and len(grey) > largest[name] * code.side
             shown = printed if reduced else seen
@@ -79,3 +82,12 @@ def _plain_view(code: Code, capture: captures.Capture | None, size_px: int) -> n
     )
     plain = decoders.to_grey(usual.plain(captures.PRINT_MODULE_PX))
     return capture.take(plain, code.side) if capture else rescaled(plain, size_px)
+
+
+def with_whole(scans: Scans, artwork: np.ndarray, module_px: float, code: Code) -> Scans:
+    """Also read a whole artwork, as a camera sees it from the furthest that its code allows."""
+    scale = min(max(CAMERA_PX / max(artwork.shape), FURTHEST_MODULE_PX / module_px), 1)
+    seen = cv2.resize(decoders.to_grey(artwork), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return Scans(
+        scans.results | {WHOLE: {"zxing": READ if code.message in decoders.every_code(seen) else FAILED}}
+    )

@@ -8,14 +8,15 @@ import cv2
 import numpy as np
 
 from config import QUIET_ZONE
-from dataset_utils.files.pictures import LUMA
+from plumbing.pictures import LUMA
 from qr_codes import tones
 from qr_codes.blueprint import Blueprint
 
 # Lumas. Between the first two a colour can fill no module, so it takes the edges between dark and light.
-DARKS_END, LIGHTS_START = 0.38, 0.62
-PALEST_INK = 0.32
-ADDED_INK, ADDED_DARK, ADDED_LIGHT = 0.17, 0.24, 0.92
+DARKS_END, LIGHTS_START = 0.43, 0.62
+PALEST_INK = 0.42
+ADDED_INK, ADDED_LIGHT = 0.22, 0.92
+DEEPENING = 1.7  # a dark needs more saturation than a pastel, to seem of the same family
 OWN_PAPER = 0.9  # a colour this light is the paper too
 GLOW = 1.6  # how much more colourful a light colour gets as it darkens, so that edges are not grey
 SHADING = 0.4  # how much of the artwork's own light and shade stays inside a region
@@ -35,13 +36,13 @@ class Palette:
 
     @classmethod
     def of(cls, given: np.ndarray) -> Self:
-        """If none is dark enough to scan, deep shades are added; if none is light enough, a tint."""
+        """If none is dark enough to scan, a deep shade is added; if none is light enough, a tint."""
         colours, added = sorted(given, key=LUMA.dot), []
         paper = colours[-1] if colours[-1] @ LUMA >= OWN_PAPER else WHITE
         if colours[-1] @ LUMA < tones.DEEPEST_LIGHT:
             added.append(1 - (1 - colours[-1]) * (1 - ADDED_LIGHT) / (1 - colours[-1] @ LUMA))
         if colours[0] @ LUMA > PALEST_INK:
-            added += deep_shades(given)
+            added.append(deep_shade(given))
         ordered = np.array(sorted([*colours, *added], key=LUMA.dot), np.float32)
         return cls(ordered[0], ordered[-1], ordered, tuple(added), paper)
 
@@ -53,18 +54,17 @@ class Palette:
         return np.rint(255 * table).astype(np.uint8).take(np.rint(255 * luma).astype(np.intp), axis=0)
 
 
-def deep_shades(colours: np.ndarray) -> list[np.ndarray]:
-    """Dark, saturated versions of the colourful ones, the most colourful darkest.
+def deep_shade(colours: np.ndarray) -> np.ndarray:
+    """Darken one of the colours, and keep it as muted as it is.
 
-    Oranges and yellows turn brown, so they serve only where there is nothing else.
+    Oranges and yellows turn brown and pinks turn to oxblood, so a cooler one serves if there is one.
     """
     hues, saturations, _ = np.array([colorsys.rgb_to_hsv(*colour) for colour in colours]).T
-    merits = saturations * np.where((hues > 0.045) & (hues < 0.2), 0.04, 1)
-    shades: list[np.ndarray] = []
-    for place in np.argsort(-merits)[: max((merits > 0.05).sum(), 1)]:
-        shade = np.array(colorsys.hsv_to_rgb(hues[place], min(6 * saturations[place], 0.8), 1), np.float32)
-        shades.append(shade * min((ADDED_DARK if shades else ADDED_INK) / float(shade @ LUMA), 0.6))
-    return shades
+    merits = saturations * np.select(
+        [(hues > 0.045) & (hues < 0.2), (hues < 0.2) | (hues > 0.9)], [0.04, 0.5], 1
+    )
+    shade = colours[merits.argmax()] ** DEEPENING
+    return (shade * ADDED_INK / (shade @ LUMA)).astype(np.float32)
 
 
 def recolour(artwork: np.ndarray, blueprint: Blueprint, palette: Palette) -> np.ndarray:

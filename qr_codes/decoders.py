@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from dataset_utils.user_input import NOTICES
+from plumbing.errors import NOTICES
+from qr_codes.block_threshold import binarized
 
 Decoder = Callable[[np.ndarray], str | None]  # grey bytes to text, or None
 
@@ -44,11 +45,22 @@ def _zxing(grey: np.ndarray, **options: Any) -> str | None:
     return found.text if found else None
 
 
+def every_code(grey: np.ndarray) -> list[str]:
+    formats = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
+    found = zxingcpp.read_barcodes(grey, formats, try_invert=False, text_mode=zxingcpp.TextMode.Plain)
+    return [one.text for one in found]
+
+
 def zxing_by_local_mean(grey: np.ndarray) -> str | None:
     """zxing-cpp behind zbar's threshold: the mean over a power of two near an eighth of the frame, less 3."""
     window = int(np.clip(2 ** np.ceil(np.log2(len(grey) / 8)), 16, 256)) + 1
     two_tones = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, window, 3)
     return _zxing(two_tones, binarizer=zxingcpp.Binarizer.BoolCast, try_downscale=False)
+
+
+def zxing_by_blocks(grey: np.ndarray) -> str | None:
+    """Read with zxing-cpp behind the threshold of ZXing's Java library and jsQR, and at this one size."""
+    return _zxing(binarized(grey), binarizer=zxingcpp.Binarizer.BoolCast, try_downscale=False)
 
 
 def _zbar(grey: np.ndarray) -> str | None:

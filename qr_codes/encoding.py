@@ -9,13 +9,15 @@ import segno
 from segno import consts, encoder
 
 from config import QUIET_ZONE
-from dataset_utils.user_input import InputError, unknown
-from qr_codes.layout import Layout, blocks, layout
+from plumbing.errors import InputError, unknown
+from qr_codes.layout import Layout, block_places, blocks, layout
 from qr_codes.privacy import public_part
+from qr_codes.reed_solomon import check_flips
 
 LEVELS = ("L", "M", "Q", "H")
 MAX_VERSION = 40
 ECI_BITS, TERMINATOR_BITS = 12, 4
+PADDING = np.unpackbits(np.array([0xEC, 0x11], np.uint8)) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,23 @@ def encode(
         eci=bool(encoding),
         boost_error=not hold_level,
     )
-    return Code(message, np.array(symbol.matrix, bool), int(symbol.version), str(symbol.error), symbol.mask)
+    code = Code(message, np.array(symbol.matrix, bool), int(symbol.version), str(symbol.error), symbol.mask)
+    _write_padding(code)
+    return code
+
+
+def _write_padding(code: Code) -> None:
+    """Set the standard's padding. segno starts it with a zero byte, which strict decoders reject."""
+    version, level, modules = code.version, code.error_correction, code.modules
+    inverted = encoder.get_data_mask_functions(False)[code.mask](*np.indices(modules.shape))
+    start = -message_bits(code.message, version)  # of the block, counted from the start of the padding
+    for places, (total, data) in zip(block_places(version, level), blocks(version, level), strict=True):
+        bits, offsets = places.ravel(), start + np.arange(8 * data)
+        held = modules.take(bits[: 8 * data]) ^ inverted.take(bits[: 8 * data])
+        wrong = (offsets >= 0) & (held != PADDING[offsets % len(PADDING)])
+        flips = np.concatenate([wrong, check_flips(total, data)[:, wrong].sum(1) % 2 > 0])
+        modules.put(bits, modules.take(bits) ^ flips)
+        start += 8 * data
 
 
 def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) -> int:
@@ -97,6 +115,12 @@ def check_fits(message: str, error_correction: str, version: int = MAX_VERSION) 
     return room
 
 
+def smallest_version(message: str, error_correction: str) -> int:
+    check_fits(message, error_correction)
+    length, versions = len(message.encode()), range(1, MAX_VERSION + 1)
+    return next(one for one in versions if length <= capacity(message, error_correction, one)[0])
+
+
 def excerpt(message: str) -> str:
     """What may be shown of the message, quoted and short enough for a one-line error."""
     public = public_part(message)
@@ -104,8 +128,13 @@ def excerpt(message: str) -> str:
 
 
 def prescribed_level(message: str) -> str | None:
-    """The standards for EPC payments and Swiss bills fix the correction level."""
-    return "M" if re.match(r"(BCD\r?\n00\d|SPC\r?\n0\d{3})\r?\n", message) else None
+    """Return the correction level that the message's own standard fixes, as that for EPC payments does."""
+    if re.match(r"\s*SPC\r?\n0\d{3}\r?\n", message):
+        raise InputError(
+            "a Swiss QR bill must be plain black on white, 46 mm wide and with the Swiss cross, "
+            "so it cannot be painted: make it with your invoicing software"
+        )
+    return "M" if re.match(r"BCD\r?\n00\d\r?\n", message) else None
 
 
 def _packing(message: str, version: int) -> tuple[int, str, int, int]:

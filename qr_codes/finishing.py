@@ -9,6 +9,7 @@ from qr_codes import tones
 from qr_codes.anchors import nearby_colours, outline, with_solids
 from qr_codes.blueprint import Blueprint
 from qr_codes.colors import Palette
+from qr_codes.cores import ROUNDS, near_cores
 from qr_codes.thresholds import MODULE_PX
 from qr_codes.toning import toning
 
@@ -46,6 +47,8 @@ def finish(
     if not firmness:
         return tones.join(luma, chroma)
     toned = (repair or _repaired)(luma, blueprint, firmness, 1 - outline(blueprint.solid, len(luma)))
+    asked = blueprint.signs * (blueprint.emphasis > 0) * ~blueprint.solid
+    toned = near_cores(toned, asked, firmness, ROUNDS if repair else 1).over(toned)
     # Lifted shadows would be grey, so moved pixels take on the colour of the nearby darks or lights.
     moved = toned - luma
     for direction, colours in zip((-1, 1), nearby, strict=True):

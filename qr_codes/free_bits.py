@@ -12,9 +12,9 @@ import numpy as np
 
 from qr_codes.encoding import Code, encode, message_bits
 from qr_codes.layout import block_places, blocks
+from qr_codes.reed_solomon import check_flips
 
 MASKS = 8
-FIELD_POLYNOMIAL = 0x11D
 
 
 def following(
@@ -73,26 +73,5 @@ def _misses(dependencies: list[int], wrong: np.ndarray) -> np.ndarray:
 @cache
 def _dependencies(total: int, data: int) -> list[int]:
     """For each bit of a block, the data bits that flip it: bit i of the number stands for data bit i."""
-    checks = total - data
-    generator = np.array([1], np.uint8)
-    root = 1
-    for _ in range(checks):
-        generator = np.append(generator, 0) ^ np.insert(_products()[root, generator], 0, 0)
-        root = _products()[root, 2]
-    remainders = [generator[1:]]  # of x to the power of `checks`, and of each higher power
-    for _ in range(data - 1):
-        remainders.append(np.append(remainders[-1][1:], 0) ^ _products()[remainders[-1][0], generator[1:]])
-    by_bit = _products()[128 >> np.arange(8)[:, None], np.array(remainders[::-1])[:, None]]
-    flips = np.unpackbits(by_bit.reshape(8 * data, checks), 1).T
-    packed = np.packbits(flips, 1, bitorder="little")
+    packed = np.packbits(check_flips(total, data), 1, bitorder="little")
     return [1 << bit for bit in range(8 * data)] + [int.from_bytes(row.tobytes(), "little") for row in packed]
-
-
-@cache
-def _products() -> np.ndarray:
-    """The multiplication table of GF(256)."""
-    table, multiples = np.zeros((256, 256), np.uint8), np.arange(256)
-    for bit in range(8):
-        table ^= (multiples[:, None] * (np.arange(256) >> bit & 1)).astype(np.uint8)
-        multiples = multiples << 1 ^ FIELD_POLYNOMIAL * (multiples >> 7)
-    return table

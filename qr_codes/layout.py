@@ -74,9 +74,11 @@ def correctable(version: int, error_correction: str) -> int:
     return (total - data - MISDECODE_RESERVE.get((version, error_correction), 0)) // 2
 
 
-def worst_block_damage(covered: np.ndarray, version: int, error_correction: str) -> float:
+def worst_block_damage(covered: np.ndarray, version: int, error_correction: str, turns: int = 0) -> float:
     """The share of its correcting power that the worst block spends if the `covered` modules are lost."""
-    lost = max(covered.ravel()[places].any(1).sum() for places in block_places(version, error_correction))
+    lost = max(
+        covered.ravel()[places].any(1).sum() for places in block_places(version, error_correction, turns)
+    )
     return float(lost / correctable(version, error_correction))
 
 

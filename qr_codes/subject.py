@@ -1,6 +1,7 @@
 """Finding a picture's subject, and framing a square around it."""
 
-from collections.abc import Sequence
+import base64
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,11 +9,14 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from dataset_utils.files.pictures import LUMA
-from qr_codes.colors import Palette
+from plumbing.errors import InputError
+from plumbing.pictures import LUMA, OWN_INFO
+from qr_codes.colors import WHITE, Palette
 from qr_codes.tones import smooth_step
 
 SEARCH_PX, MAP_PX = 320, 64
+KEPT_PX = 1600  # of the framed square, unless the code is larger
+MAPS = f"{OWN_INFO}subject"
 FACE_FINDERS = {
     "haarcascade_frontalface_alt2.xml": (0, -22, 22),
     "haarcascade_frontalcatface_extended.xml": (0,),
@@ -39,6 +43,15 @@ class Subject:
     def pixels(self, side: int) -> np.ndarray:
         return np.asarray(self.picture.resize((side, side), Image.Resampling.LANCZOS, reducing_gap=3))
 
+    def middle(self, share: float) -> "Subject":
+        """Keep this share of the picture's side."""
+        edge, side = (1 - share) / 2 * self.picture.width, round(share * self.picture.width)
+        window = (edge, edge, self.picture.width - edge, self.picture.height - edge)
+        return replace(self, picture=self.picture.resize((side, side), box=window)) if share < 1 else self
+
+    def faces(self) -> np.ndarray:
+        return smooth_step((self.weights - 1.1) / 0.8) * (self.weights.max() > 2)
+
     def presence(self) -> np.ndarray:
         """From 0 to 1: where a painting should show the picture, and not only its own style."""
         return smooth_step((self.weights - 0.05) / 0.4)
@@ -50,13 +63,15 @@ class Subject:
         weights = np.square(chroma).sum(1) * self.weights.ravel() + 1e-6
         return (0.11 + 0.4 * weights @ chroma / weights.sum()).clip(0, 1)
 
-    def well_lit(self) -> "Subject":
-        """A dark subject is lifted part of the way to mid-grey, so that it has light modules to offer."""
+    def lifting(self) -> float:
+        """Find the gamma that lifts a dark subject towards mid-grey, to give it some light modules."""
         luma = self.pixels(MAP_PX) @ LUMA / 255
         if np.quantile(luma, 0.85) > 0.8:  # its darks are meant, as a drawing's are
-            return self
+            return 1.0
         middle = float(np.quantile(luma, 0.5, weights=self.weights**2, method="inverted_cdf"))
-        gamma = float(np.clip(np.log(DARKEST_SUBJECT) / np.log(np.clip(middle, 0.01, 0.99)), 0.55, 1))
+        return float(np.clip(np.log(DARKEST_SUBJECT) / np.log(np.clip(middle, 0.01, 0.99)), 0.55, 1))
+
+    def lifted(self, gamma: float) -> "Subject":
         return replace(self, picture=self.picture.point(lambda tone: 255 * (tone / 255) ** gamma))
 
     def in_tones_of(self, palette: Palette) -> "Subject":
@@ -67,8 +82,58 @@ class Subject:
 
 
 def framed_subject(picture: Image.Image, paper: np.ndarray, focus: Sequence[float] | None = None) -> Subject:
-    """`picture` is RGBA. `focus` is the subject's place, in shares of the width and height."""
-    flat, is_cut_out = _flattened(picture, paper)
+    """Frame an RGBA picture and lay it on the paper. `focus` is in shares of its width and height."""
+    return subject_of(framed(picture, focus), paper)
+
+
+def subject_of(square: Image.Image, paper: np.ndarray) -> Subject:
+    """Lay a picture from `framed` on the paper."""
+    weights, ground = _maps(square)
+    return Subject(_flattened(square, paper)[0], weights, ground)
+
+
+def _maps(square: Image.Image) -> np.ndarray:
+    try:
+        maps = np.frombuffer(base64.b64decode(square.info[MAPS]), "<f2").reshape(2, MAP_PX, MAP_PX)
+    except ValueError:
+        raise InputError("the picture's record of its subject is damaged") from None
+    return np.nan_to_num(maps.astype(np.float32)).clip(0, 4)
+
+
+def unframed_subject(square: Image.Image) -> Subject:
+    """Take a square of RGB as it is."""
+    small = np.asarray(square.resize((SEARCH_PX, SEARCH_PX), Image.Resampling.BOX))
+    grey = cv2.resize(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), (MAP_PX, MAP_PX), interpolation=cv2.INTER_AREA)
+    # Where it is plainly light or dark, toning would only smudge it, so it is left as a drawing's ground is.
+    is_plain = cv2.erode(((grey > 205) | (grey < 50)).view(np.uint8), np.ones((3, 3), np.uint8))
+    is_plain = is_plain * (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) < 30)
+    weights = cv2.resize(0.3 + 0.5 * interest(small), (MAP_PX, MAP_PX))
+    return Subject(square, weights, is_plain.astype(np.float32))
+
+
+def interest(small: np.ndarray) -> np.ndarray:
+    """Weigh the parts of a picture of about SEARCH_PX: up to 1 for what stands out, and more for faces."""
+    faces = (
+        _blob(small.shape, one[:2] + one[2:] / 2, 0.55 * one[2], 2 * FACE_WEIGHT) for one in _faces(small)
+    )
+    return np.max([_distinctness(small), *faces], 0)
+
+
+def framed(picture: Image.Image, focus: Sequence[float] | None = None, most_px: int = KEPT_PX) -> Image.Image:
+    """Cut out the square that a code shows, with the subject's maps in its `info`.
+
+    A recipe keeps this square and nothing else of the picture, and framing it again changes nothing.
+    """
+    return framing(picture, focus, most_px)(picture)
+
+
+def framing(
+    picture: Image.Image, focus: Sequence[float] | None, most_px: int
+) -> Callable[[Image.Image], Image.Image]:
+    """Choose the square for `framed`, and return what cuts it out of any frame of the same clip."""
+    if MAPS in picture.info and focus is None and picture.width == picture.height:
+        return lambda frame: frame
+    flat, is_cut_out = _flattened(picture, WHITE)
     search = flat.copy()
     search.thumbnail((SEARCH_PX, SEARCH_PX))
     small, scale = np.asarray(search), flat.width / search.width
@@ -112,7 +177,14 @@ def framed_subject(picture: Image.Image, paper: np.ndarray, focus: Sequence[floa
     )
     if is_drawing:
         weights = np.where(plain, 0.3 * weights, 1.5).astype(np.float32)
-    return Subject(_square(flat, corner * scale, side * scale, ground), weights, plain.astype(np.float32))
+
+    def cut(frame: Image.Image) -> Image.Image:
+        square = _square(frame, corner * scale, side * scale, ground, is_cut_out)
+        square.thumbnail((most_px, most_px), Image.Resampling.LANCZOS)
+        square.info = {MAPS: base64.b64encode(np.array([weights, plain], "<f2").tobytes()).decode()}
+        return square
+
+    return cut
 
 
 def _flattened(picture: Image.Image, paper: np.ndarray) -> tuple[Image.Image, bool]:
@@ -189,11 +261,15 @@ def _faces(small: np.ndarray) -> np.ndarray:
     return np.zeros((0, 4))
 
 
-def _square(picture: Image.Image, corner: np.ndarray, side: float, ground: np.ndarray | None) -> Image.Image:
+def _square(
+    picture: Image.Image, corner: np.ndarray, side: float, ground: np.ndarray | None, is_cut_out: bool
+) -> Image.Image:
     """Past the picture's edges it shows the plain ground, or else those edges drawn out and blurred."""
     left, top = np.rint(corner).astype(int).tolist()
     side = max(round(side), 1)
-    if ground is None:
+    if is_cut_out:
+        square = Image.new("RGBA", (side, side))
+    elif ground is None:
         scale = MAP_PX / side
         width, height = (max(round(length * scale), 1) for length in picture.size)
         small = np.asarray(picture.resize((width, height), Image.Resampling.BOX))
@@ -201,7 +277,7 @@ def _square(picture: Image.Image, corner: np.ndarray, side: float, ground: np.nd
         beyond = cv2.warpAffine(small, view, (MAP_PX, MAP_PX), borderMode=cv2.BORDER_REPLICATE)
         square = Image.fromarray(cv2.blur(beyond, (3, 3))).resize((side, side), Image.Resampling.BILINEAR)
     else:
-        square = Image.new("RGB", (side, side), tuple(ground.astype(int).tolist()))
+        square = Image.new("RGBA", (side, side), tuple(ground.astype(int).tolist()))
     square.paste(picture, (-left, -top))
     return square
 

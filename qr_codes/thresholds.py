@@ -60,13 +60,13 @@ class Thresholds:
         samples = np.stack([_through(sampler, luma) for sampler in self._samplers])
         return samples[:, None] - np.stack([*local, np.full_like(wholes, FIXED_THRESHOLD)])
 
-    def slope(self, at_leads: np.ndarray) -> np.ndarray:
+    def gradient(self, at_leads: np.ndarray) -> np.ndarray:
         """The gradient at the luma, given that at `leads`."""
         at_wholes = sum(
-            votes * _through(window.T, slope / sums)
-            for (window, votes, _, sums), slope in zip(self._local, at_leads.sum(0), strict=False)
+            votes * _through(window.T, gradient / sums)
+            for (window, votes, _, sums), gradient in zip(self._local, at_leads.sum(0), strict=False)
         )
         total = -_through(self._whole.T, np.asarray(at_wholes))
-        for sampler, slope in zip(self._samplers, at_leads.sum(1), strict=True):
-            total += _through(sampler.T, slope)
+        for sampler, gradient in zip(self._samplers, at_leads.sum(1), strict=True):
+            total += _through(sampler.T, gradient)
         return total

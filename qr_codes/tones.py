@@ -1,9 +1,11 @@
 """Luma and chroma of pictures on a grid of modules. Tones run from 0 (black) to 1 (white)."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
-from dataset_utils.files.pictures import LUMA
+from plumbing.pictures import LUMA
 
 DEEPEST_LIGHT = 0.80  # the least luma of a colour that can stand for the light modules
 
@@ -46,6 +48,22 @@ def dark_and_light(luma: np.ndarray, signs: np.ndarray, among: np.ndarray) -> tu
 def blocky(modules: np.ndarray, pixels: int) -> np.ndarray:
     """A value a module, as float32 pixels."""
     return cv2.resize(modules.astype(np.float32), (pixels, pixels), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def module_pixels(
+    planes: Sequence[np.ndarray], shape: tuple[int, ...], top: int = 0
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Spread values a module over a band of a square picture's rows, which starts at row `top`.
+
+    Also returns each pixel's distance from its module's centre, in modules.
+    """
+    module_px = shape[1] / len(planes[0])
+    rows, columns = (
+        (np.arange(count, dtype=np.float32) + start + 0.5) / module_px
+        for count, start in zip(shape, (top, 0), strict=False)
+    )
+    spread = [plane.take(columns.astype(int), 1).take(rows.astype(int), 0) for plane in planes]
+    return spread, np.sqrt((rows % 1 - 0.5)[:, None] ** 2 + (columns % 1 - 0.5) ** 2)
 
 
 def smooth_step(x: np.ndarray) -> np.ndarray:

@@ -54,9 +54,9 @@ def toning(
         pace = 1 / (curvature + 12 * STIFFNESS)  # 12 bounds the hinges' own curvature
         for _ in range(ROUND):
             lacks = (wanted + debts - signs * thresholds.leads(luma + change)).clip(0)
-            slope = thresholds.slope(lacks * signs * (-STIFFNESS * MODULE_PX**2))
-            slope += curvature * change - cv2.blur(shows * cv2.blur(change, PATCH), PATCH)
-            moved = np.minimum(np.maximum(change + MOMENTUM * speed - pace * slope, lowest), highest)
+            gradient = thresholds.gradient(lacks * signs * (-STIFFNESS * MODULE_PX**2))
+            gradient += curvature * change - cv2.blur(shows * cv2.blur(change, PATCH), PATCH)
+            moved = np.minimum(np.maximum(change + MOMENTUM * speed - pace * gradient, lowest), highest)
             speed, change = moved - change, moved
         debts = np.minimum(lacks, MOST_DEBT)
     return change

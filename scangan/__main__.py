@@ -2,11 +2,12 @@
 
 import argparse
 import sys
-from importlib import import_module
 
-from scangan.console import Parser, run_command
+from scangan import commands
+from scangan.console import run_command
+from scangan.flags import Parser
 
-COMMANDS = ("train", "infer", "project", "studio")
+COMMANDS = ("train", "infer", "project", "adapt", "read", "studio")
 
 
 def main() -> None:
@@ -15,9 +16,7 @@ def main() -> None:
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="see scangan COMMAND --help")
     options = parser.parse_args()
     sys.argv[0] = f"scangan {options.command}"
-    run_command(
-        getattr(import_module(f"scangan.commands.{options.command}"), options.command), options.arguments
-    )
+    run_command(getattr(commands, options.command), options.arguments)
 
 
 if __name__ == "__main__":

@@ -5,27 +5,34 @@ call for that, and never for `version-1`.
 """
 
 import sys
+import tempfile
 from functools import partialmethod
+from pathlib import Path
 from unittest import mock
 
 import cv2
 import numpy as np
+from PIL import Image
 from safetensors.numpy import save_file
 
-from aster_ocr.reader import Reader
+import scangan
+from aster_ocr.reader import AsterReader, shipped_aster
 from inference.code_painter import CodePainter
 from inference.codes import CodeRequest, make_codes
+from inference.datasets.request import DatasetOptions
+from inference.like.artist import LikeArtist
 from inference.words.artist import WordArtist
-from inference.words.kit import shipped_reader
-from inference.words.options import WordOptions
+from inference.words.request import WordOptions
 from inference.words.scenes import SceneArtist
 from inference.words.straight import draw_words
 from models import model_files
 from models.graphs import Graph
 from models.ink_finder import InkFinder
 from models.layers import to_bytes
+from models.line_finder import line_finder
 from models.loader import load
 from models.model_files import read_model
+from tests.inference.like import tags
 from tests.places import FIXTURES
 
 RECORDS = FIXTURES / "golden"
@@ -46,9 +53,9 @@ def small(picture):
 
 def word_networks(model):
     artist = WordArtist(WordOptions(model=model))
-    networks, tables = artist.kit.networks, artist.kit.tables
+    networks, tables = artist.generator.networks, artist.generator.tables
     squares, metrics = networks.draw_glyphs(np.array([33, 71, 20]), tables.typefaces[[0, -1, 0]])
-    model = load(artist.kit.stored)
+    model = load(artist.generator.stored)
     mask = (sign()[None, ..., :1] < 128).astype(np.float32)
     noise = np.random.default_rng(0).standard_normal((1, *model.painter.noise_shape(64, 160)))
     painted = model(mask, tables.appearances[:1], noise.astype(np.float32), precision="float32")
@@ -69,7 +76,7 @@ def code_networks(model):
 
 
 def reader(model):
-    reader = Reader(model)
+    reader = AsterReader(model)
     return {"losses": reader.losses([sign()] * 2, ["HHH", "cat"])}, reader
 
 
@@ -86,7 +93,7 @@ def version_1():
 
 def readers():
     found, shipped = reader(None)
-    reading = np.array([ord(character) for character in shipped.read([sign()])[0]], np.int32)
+    reading = np.array([ord(character) for character in shipped.texts([sign()])[0]], np.int32)
     return found | {"reading": reading, "ink": InkFinder().covers([sign()])[0]}
 
 
@@ -105,7 +112,41 @@ def codes():
     return {str(one.seed): small(one.checked.picture) for one in make_codes(request, CodePainter(None))}
 
 
+def photograph():
+    """A face-like blot before a graded wall."""
+    picture = np.linspace((70, 110, 160), (220, 210, 190), 300, dtype=np.uint8)[:, None].repeat(360, 1)
+    cv2.ellipse(picture, (190, 150), (70, 90), 0, 0, 360, (225, 170, 130), -1)
+    for centre in ((165, 125), (215, 125), (190, 195)):
+        cv2.circle(picture, centre, 11, (60, 30, 30), -1)
+    return cv2.GaussianBlur(picture, (0, 0), 1.5)
+
+
+def picture_codes():
+    with tempfile.TemporaryDirectory() as folder:
+        Image.fromarray(photograph()).save(path := Path(folder, "face.png"))
+        choices = {"plain": {}, "duotone": {"colors": ["navy", "gold"]}, "monet": {"look": "monet"}}
+        codes = {
+            name: scangan.code("https://a.io", picture=path, seed=1, **one) for name, one in choices.items()
+        }
+    return {name: small(np.asarray(code.image)) for name, code in codes.items()}
+
+
+def like():
+    with tempfile.TemporaryDirectory() as folder:
+        tags.tag_folder(Path(folder))
+        words = LikeArtist(DatasetOptions(like=folder)).draw_scenes(["HE 247", "RK 942", "BU 518"], range(3))
+    return {word.text: small(word.picture) for word in words}
+
+
+def edits():
+    edited = scangan.edit(Image.fromarray(tags.word("Market")), "Bakery", seed=1)
+    return {"picture": np.asarray(edited.image), "boxes": edited.boxes}
+
+
 GROUPS = {
+    "picture-codes": picture_codes,
+    "like": like,
+    "edit": edits,
     "version-1": version_1,
     "readers": readers,
     "words": words,
@@ -125,7 +166,7 @@ def unrounded(group):
 
 
 def _forget_models():
-    for remembered in (model_files._stored, shipped_reader):
+    for remembered in (model_files._stored, shipped_aster, line_finder):
         remembered.cache_clear()
 
 

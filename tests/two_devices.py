@@ -20,7 +20,7 @@ tasks = []
 make_loop = session.make_loop
 session.make_runner = lambda: runner
 session.make_loop = lambda *arguments: tasks.append(make_loop(*arguments)) or tasks[0]
-train.train(sys.argv[1:])
+train(sys.argv[1:])
 task = tasks[0].task
 
 

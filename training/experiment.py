@@ -9,10 +9,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
-from config import EXPERIMENTS, Config, to_json, validated
-from dataset_utils.files.plain import write_whole
-from dataset_utils.user_input import InputError
+from config import EXPERIMENTS, Config, QrConfig, to_json, validated, with_offset
 from models.model_files import FORMAT_VERSION, Card, check_version
+from plumbing.errors import OPTION, InputError
+from plumbing.plain import write_whole
 
 KEPT_CHECKPOINTS = 2
 # On resuming; the checkpoint's other settings win.
@@ -25,7 +25,7 @@ CHANGEABLE = (
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RunSettings:
     """Everything that decides a run, besides its time limit."""
 
     config: Config
@@ -40,20 +40,24 @@ class Recipe:
     def starts_from_shipped(self) -> bool:
         return bool(re.search(r" --init[ =]pretrained( |$)", self.command))
 
-    def continued_as(self, asked: "Recipe", folder: Path) -> "Recipe":
+    def continued_as(self, asked: "RunSettings", folder: Path) -> "RunSettings":
         """This saved recipe with the new command's limits and paths. A command for another run is refused."""
         if fault := self._difference(asked):
             raise InputError(
-                f"{folder} holds a run {fault}: name a new --experiment, or resume it with {self.command}"
+                f"{folder} holds a run {fault}: name a new {OPTION.experiment}, "
+                f"or resume it with {self.command}"
             )
         limits = {name: getattr(asked.config.training, name) for name in CHANGEABLE}
         config = replace(self.config, training=replace(self.config.training, **limits))
         return replace(asked, config=config, command=self.command)
 
-    def _difference(self, asked: "Recipe") -> str | None:
+    def _difference(self, asked: "RunSettings") -> str | None:
         if asked.start != self.start or self.start_fingerprint not in (None, asked.start_fingerprint):
-            return "with another --init"
-        if asked.config.model != self.config.model:
+            return f"with another {OPTION.init}"
+        model, saved = asked.config.model, self.config.model
+        if isinstance(saved, QrConfig) and model.kind == saved.kind == "paper qr":
+            model = with_offset(model, saved.offset)  # as with a setting, the checkpoint's wins
+        if model != saved:
             return "of another model"
         if self.data_fingerprints is None:
             same = [Path(path).resolve() for path in self.data] == [
@@ -61,12 +65,12 @@ class Recipe:
             ]
         else:
             same = self.data_fingerprints == asked.data_fingerprints
-        return None if same else "on other pictures or labels than --data now holds"
+        return None if same else f"on other pictures or labels than {OPTION.data} now holds"
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    recipe: Recipe
+    recipe: RunSettings
     step: int
     seconds: float
     format_version: int = FORMAT_VERSION
@@ -100,7 +104,7 @@ class Experiment:
             if kept.is_dir() and any(kept.iterdir()):
                 raise InputError(
                     f"{self.folder} holds a trained model but no checkpoint to resume: name a new "
-                    f"--experiment, with --init {kept} to go on from that model"
+                    f"{OPTION.experiment}, with {OPTION.init} {kept} to go on from that model"
                 )
 
     def latest_weights(self) -> dict[str, np.ndarray]:

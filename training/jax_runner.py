@@ -13,9 +13,9 @@ import jax
 import keras
 import numpy as np
 
-from dataset_utils.workers import in_order
 from models.layers import named_variables
 from models.randomness import Randomness
+from plumbing.workers import in_order
 from training.feed import Feed
 from training.task import Phase, Scalars, Step, Task
 

@@ -10,8 +10,8 @@ from tensorboard.plugins.text.metadata import create_summary_metadata
 from tensorboard.summary.writer.record_writer import RecordWriter
 from tensorboard.util.tensor_util import make_tensor_proto
 
-from dataset_utils.files.pictures import encoded
-from dataset_utils.files.plain import write_whole
+from plumbing.pictures import encoded
+from plumbing.plain import write_whole
 
 
 class Logs:

@@ -14,9 +14,9 @@ import numpy as np
 from tqdm import tqdm
 
 from config import to_json
-from dataset_utils.user_input import InputError
 from models.model_files import Run, write_model
 from models.weights import get_weights, set_weights
+from plumbing.errors import OPTION, InputError
 from training.experiment import Checkpoint, Experiment
 from training.feed import Feed
 from training.logs import Logs
@@ -93,7 +93,7 @@ class Loop:
     def _diverged(self, what: str) -> InputError:
         return InputError(
             f"{what} is not finite at step {self.step}. The last good checkpoint is kept; "
-            "try a new experiment with a lower --set learning_rate"
+            f"try a new experiment with a lower {OPTION.set} learning_rate"
         )
 
     def _log(self, scalars: dict[str, float], bar: tqdm) -> None:

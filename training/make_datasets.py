@@ -8,12 +8,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dataset_utils.corpus import build_corpus, wikipedia_words
-from dataset_utils.files.labels import read_words
 from dataset_utils.sources.archives import unpack
 from dataset_utils.sources.download import download
 from dataset_utils.sources.text_boxes import MAX_OCR_LOSS, Ocr, build_text_boxes, describe, labelled_parts
 from dataset_utils.sources.texts import dictionary
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled, read_words
 
 RRC = "https://datasets.cvc.uab.es/rrc"
 # Each group numbers its pictures from word_1, so groups stay apart.
@@ -75,21 +75,30 @@ def make_datasets(flags: argparse.Namespace, ocr: Ocr | None = None) -> None:
             print(f"{built} is already built; delete it to build it again")
         if not boxes.exists():
             ocr = ocr or _aster(flags.ocr_model)  # first, so that a wrong model costs no download
-            print(f"{boxes}: {describe(build_text_boxes(sources.crops(), boxes, ocr, flags.max_ocr_loss))}")
+            crops = [row for folder in flags.crops for row in read_labelled(folder)] or sources.crops()
+            print(f"{boxes}: {describe(build_text_boxes(crops, boxes, ocr, flags.max_ocr_loss))}")
         if not corpus.exists():
             print(f"{corpus}: {describe(build_corpus(sources.words(), corpus))}")
 
 
 def _aster(model: Path | None) -> Ocr:
-    from aster_ocr.reader import Reader
+    from aster_ocr.reader import AsterReader
 
-    return Reader(model)
+    return AsterReader(model)
 
 
 def main(arguments: Sequence[str] | None = None, ocr: Ocr | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m training.make_datasets", description=__doc__)
     parser.add_argument("--data_dir", type=Path, default=Path("data"), metavar="DIR", help="default: data")
     parser.add_argument("--offline", action="store_true", help="use only what is in DIR/source_datasets")
+    parser.add_argument(
+        "--crops",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="DIR",
+        help="labelled crops to use in place of MLT's",
+    )
     parser.add_argument("--mirror", metavar="URL", help="fetch every file from URL/NAME")
     parser.add_argument("--ocr_model", type=Path, metavar="MODEL", help="default: the shipped ASTER")
     parser.add_argument(

@@ -10,11 +10,12 @@ import numpy as np
 from keras import ops
 
 from config import Config
-from models.gradients import gradients, weights_of
+from models.gradients import weight_gradients, weights_of
 from models.layers import Layer, Tensor, named_variables
 from models.model_files import Card
 from models.randomness import Randomness
 from models.weights import get_weights, set_weights
+from plumbing.errors import OPTION
 
 Scalars = dict[str, Tensor]
 
@@ -69,21 +70,23 @@ class Learner(Layer):
         self.optimizer.build(weights_of(networks))
         self.optimizer.learning_rate = rate
 
-    def slopes(
-        self, loss: Callable[[], tuple[Tensor, Any]], of_slopes: bool = False
+    def gradients(
+        self, loss: Callable[[], tuple[Tensor, Any]], of_gradients: bool = False
     ) -> tuple[list[Tensor], Any]:
-        return gradients(loss, self._networks(), of_slopes)
+        return weight_gradients(loss, self._networks(), of_gradients)
 
-    def apply(self, slopes: Sequence[Tensor], pace: Tensor = 1.0) -> None:
+    def apply(self, gradients: Sequence[Tensor], pace: Tensor = 1.0) -> None:
         self.optimizer.learning_rate = self._rate * pace
         # Replicas' gradients are summed.
-        self.optimizer.apply([slope / self._replicas for slope in slopes], weights_of(self._networks()))
+        self.optimizer.apply(
+            [gradient / self._replicas for gradient in gradients], weights_of(self._networks())
+        )
 
     def minimize(
-        self, loss: Callable[[], tuple[Tensor, Any]], pace: Tensor = 1.0, of_slopes: bool = False
+        self, loss: Callable[[], tuple[Tensor, Any]], pace: Tensor = 1.0, of_gradients: bool = False
     ) -> Any:
-        slopes, extras = self.slopes(loss, of_slopes)
-        self.apply(slopes, pace)
+        gradients, extras = self.gradients(loss, of_gradients)
+        self.apply(gradients, pace)
         return extras
 
 
@@ -112,7 +115,7 @@ class Task(Layer):
                 name: array for name, array in fresh.items() if ".guide." in name
             } | setup.start_weights
             for model in (self.model, self.g_clone):
-                set_weights(model, weights | {name: fresh[name] for name in afresh}, "--init")
+                set_weights(model, weights | {name: fresh[name] for name in afresh}, OPTION.init)
 
     def follow(self, step: Step) -> Scalars:
         """The phase that moves `g_clone` towards the model. Running means, such as w_avg, are copied."""

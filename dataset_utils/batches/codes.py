@@ -7,8 +7,8 @@ import numpy as np
 
 from config import QUIET_ZONE, TrainingConfig
 from dataset_utils.batches.swatches import MODULE_PX, SIDE, cut_swatches, palette
-from dataset_utils.files.pictures import find_pictures
-from dataset_utils.user_input import InputError
+from plumbing.errors import OPTION, InputError
+from plumbing.pictures import find_pictures
 
 STRENGTHS = (0.6, 1.5)
 
@@ -39,7 +39,7 @@ class CodeBatches:
             values = getattr(settings, name)
             if len(values) not in (1, len(folders)):
                 raise InputError(
-                    f"--set {name} takes one number, or one for each of the {len(folders)} looks"
+                    f"{OPTION.set} {name} takes one number, or one for each of the {len(folders)} looks"
                 )
             return np.resize(values, len(folders))
 

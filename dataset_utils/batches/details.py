@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dataset_utils.files.pictures import find_pictures, read_picture
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
+from plumbing.pictures import find_pictures, read_picture
 
 SIDE = 128
 MAX_PICTURES = 2000

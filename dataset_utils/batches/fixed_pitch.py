@@ -6,9 +6,9 @@ import numpy as np
 
 from config import WORD_HEIGHT, OcrConfig, WordsConfig
 from dataset_utils.batches.tokens import to_tokens
-from dataset_utils.batches.words import Batch, Crop
-from dataset_utils.lettering.crops import stretched
-from dataset_utils.user_input import InputError
+from dataset_utils.batches.words import Batch, LabelledWord
+from lettering.crops import stretched
+from plumbing.errors import OPTION, InputError
 
 CHARACTER_WIDTH = 32
 
@@ -44,7 +44,7 @@ class TextBoxBatches:
 
     def __init__(
         self,
-        crops: Sequence[Crop],
+        crops: Sequence[LabelledWord],
         corpus: Sequence[str],
         corpus_share: float,
         config: WordsConfig,
@@ -53,7 +53,7 @@ class TextBoxBatches:
         self.crops = [crop for crop in crops if fits(crop.text, config)]
         if not self.crops:
             raise InputError(
-                f"no label in --data has at most {config.pen.max_characters} characters, "
+                f"no label in {OPTION.data} has at most {config.pen.max_characters} characters, "
                 f"all of them in {config.alphabet}"
             )
         self.corpus, self.corpus_share = fitting(corpus, config), corpus_share

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 
 from dataset_utils.batches.words import Batch, random_line
-from dataset_utils.lettering.atlas import Atlas
-from dataset_utils.lettering.camera import (
+from lettering.atlas import Atlas
+from lettering.camera import (
     colour_plainly,
     photograph,
     random_colour,
     tinted,
 )
-from dataset_utils.lettering.crops import stretched
-from dataset_utils.lettering.signs import on_a_plate, unevenly_lit
+from lettering.crops import stretched
+from lettering.signs import on_a_plate, unevenly_lit
 
 
 def _cluttered(picture: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from dataset_utils.batches.swatches import MODULE_PX
-from dataset_utils.files.pictures import LUMA, find_pictures, read_picture
+from plumbing.pictures import LUMA, find_pictures, read_picture
 
 MAX_PICTURES = 2000
 MODULES_ACROSS = (30, 52)  # that a photograph's short side spans

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dataset_utils.files.pictures import LUMA, read_picture
+from plumbing.pictures import LUMA, read_picture
 
 MODULE_PX = 16
 SWATCH_MODULES = 18

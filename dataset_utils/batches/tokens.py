@@ -20,12 +20,16 @@ def to_tokens(texts: Sequence[str], config: OcrConfig, steps: int = 0) -> np.nda
     return tokens
 
 
-def likelier_text(logits: np.ndarray, alphabet: str) -> str:
-    """What the more confident of the two greedy decoders read, from logits [2, steps, classes]."""
-    certainty = -np.log(np.exp(logits - logits.max(-1, keepdims=True)).sum(-1))
+def greedy_readings(logits: np.ndarray, alphabet: str) -> list[tuple[str, np.ndarray, float]]:
+    """Decode logits [2, steps, classes] both ways, the likelier first.
+
+    Each reading has its text, its characters' probabilities and its own.
+    """
+    chances = 1 / np.exp(logits - logits.max(-1, keepdims=True)).sum(-1)
     readings = []
     for direction, tokens in enumerate(logits.argmax(-1).tolist()):
-        length = [*tokens, 0].index(0)
+        length, order = [*tokens, 0].index(0), slice(None, None, -1 if direction else 1)
         text = "".join(alphabet[token - 1] for token in tokens[:length])
-        readings.append((certainty[direction, : length + 1].sum(), text[::-1] if direction else text))
-    return max(readings)[1]
+        own = chances[direction]
+        readings.append((text[order], own[:length][order], float(own[: length + 1].prod())))
+    return sorted(readings, key=lambda reading: -reading[2])

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dataset_utils.files.pictures import find_pictures, read_picture
-from dataset_utils.lettering.crops import stretched
-from dataset_utils.user_input import InputError
+from lettering.crops import stretched
+from plumbing.errors import InputError
+from plumbing.pictures import find_pictures, read_picture
 
 MAX_PICTURES = 20_000  # about 4 GB
 

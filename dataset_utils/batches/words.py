@@ -11,11 +11,10 @@ import numpy as np
 from config import ASCII, OcrConfig
 from dataset_utils.batches.gaps import opened, random_gap, without_letters
 from dataset_utils.batches.tokens import can_read, to_tokens
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.pictures import read_picture
-from dataset_utils.lettering.atlas import Atlas
-from dataset_utils.lettering.camera import colour_plainly, photograph
-from dataset_utils.lettering.crops import (
+from dataset_utils.sources.texts import random_text
+from lettering.atlas import Atlas
+from lettering.camera import colour_plainly, photograph
+from lettering.crops import (
     FRAME_WIDTH,
     fills_frame,
     frame,
@@ -23,11 +22,12 @@ from dataset_utils.lettering.crops import (
     to_word_height,
     two_colours,
 )
-from dataset_utils.lettering.geometry import Placed, place, tracking
-from dataset_utils.lettering.glyphs import Ink
-from dataset_utils.lettering.scene import STRAIGHT, Scene
-from dataset_utils.sources.texts import random_text
-from dataset_utils.user_input import InputError
+from lettering.geometry import Placed, place, tracking
+from lettering.glyphs import Ink
+from lettering.scene import STRAIGHT, Scene
+from plumbing.errors import NOTICES, OPTION, InputError
+from plumbing.labels import read_labelled
+from plumbing.pictures import read_picture
 
 Batch = dict[str, np.ndarray]
 MAX_CROPS = 100_000  # about 3 GB at word height
@@ -39,16 +39,16 @@ FRAME_STEPS = 12  # a word that fills a frame is shorter than this
 
 
 @dataclass(frozen=True)
-class Crop:
+class LabelledWord:
     picture: np.ndarray  # RGB bytes, of word height
     text: str
 
 
-def read_crops(folders: Sequence[Path]) -> list[Crop]:
+def read_crops(folders: Sequence[Path]) -> list[LabelledWord]:
     labelled = [row for folder in folders for row in read_labelled(folder)]
     if len(labelled) > MAX_CROPS:
         raise InputError(f"{len(labelled):,} crops are over the limit of {MAX_CROPS:,} for one run")
-    return [Crop(to_word_height(read_picture(path)), text) for path, text in labelled]
+    return [LabelledWord(to_word_height(read_picture(path)), text) for path, text in labelled]
 
 
 def _random_ink(
@@ -72,20 +72,20 @@ def random_line(
 
 def rendered_crop(
     atlas: Atlas, rng: np.random.Generator, accept: Callable[[str], bool] = bool, harshness: float = 1.0
-) -> Crop:
+) -> LabelledWord:
     text, _, placed = random_line(atlas, rng, accept)
     scene = placed.scene
     if scene.shape[1] > 128:  # the reader squeezes long words anyway, and colouring costs by the pixel
         scene = stretched(placed.scene, len(scene), max(128, scene.shape[1] // 2))
     period, faults = placed.period * scene.shape[1] / placed.scene.shape[1], harshness * TRAINING.blur
-    return Crop(photograph(colour_plainly(scene, rng), period, rng, faults, faults), text)
+    return LabelledWord(photograph(colour_plainly(scene, rng), period, rng, faults, faults), text)
 
 
-def rendered_crops(atlas: Atlas, count: int, accept: Callable[[str], bool] = bool) -> list[Crop]:
+def rendered_crops(atlas: Atlas, count: int, accept: Callable[[str], bool] = bool) -> list[LabelledWord]:
     """What stands in for photographs when there are none."""
     rng = np.random.default_rng(0)
     crops = (rendered_crop(atlas, rng, accept, harshness=0.5) for _ in range(count))
-    return [Crop(to_word_height(crop.picture), crop.text) for crop in crops]
+    return [LabelledWord(to_word_height(crop.picture), crop.text) for crop in crops]
 
 
 def glyph_batch(atlas: Atlas, rng: np.random.Generator, size: int) -> Batch:
@@ -109,7 +109,7 @@ class PainterBatches:
     def __init__(
         self,
         atlas: Atlas,
-        crops: Sequence[Crop],
+        crops: Sequence[LabelledWord],
         covers: Callable[[list[np.ndarray]], list[np.ndarray]],
         reader: OcrConfig | None,
     ) -> None:
@@ -170,15 +170,25 @@ def _varied(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 class ReaderBatches:
-    def __init__(self, atlas: Atlas, crops: Sequence[Crop], config: OcrConfig, real_share: float) -> None:
+    def __init__(
+        self, atlas: Atlas, crops: Sequence[LabelledWord], config: OcrConfig, real_share: float
+    ) -> None:
         self.atlas, self.config = atlas, config
         self.crops = [crop for crop in crops if can_read(crop.text, config)]
+        if crops and not self.crops:
+            raise InputError(
+                f"no label in {OPTION.data} fits the reader, "
+                f"which takes {config.max_characters} printable ASCII "
+                f"characters, and the first is {crops[0].text[:40]!r}: for other scripts, see scangan adapt"
+            )
+        if left_out := len(crops) - len(self.crops):
+            NOTICES.info("Left out %d of %d labels, which are too long or not ASCII", left_out, len(crops))
         self.real_share = real_share if self.crops else 0.0
 
-    def _crop(self, rng: np.random.Generator) -> Crop:
+    def _crop(self, rng: np.random.Generator) -> LabelledWord:
         if rng.random() < self.real_share:
             crop = self.crops[rng.integers(len(self.crops))]
-            return Crop(_varied(crop.picture, rng), crop.text)
+            return LabelledWord(_varied(crop.picture, rng), crop.text)
         return rendered_crop(self.atlas, rng, lambda text: can_read(text, self.config))
 
     def __call__(self, rng: np.random.Generator, size: int) -> Batch:

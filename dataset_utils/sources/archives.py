@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from tqdm import tqdm
 
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 
 MAX_UNPACKED_BYTES = 32 * 2**30
 MAX_FILES = 1_000_000

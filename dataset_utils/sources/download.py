@@ -10,7 +10,7 @@ from pathlib import Path
 import requests
 from tqdm import tqdm
 
-from dataset_utils.user_input import NOTICES, InputError
+from plumbing.errors import NOTICES, InputError
 
 MAX_DOWNLOAD_BYTES = 16 * 2**30
 CHUNK_BYTES = 2**16

@@ -3,6 +3,7 @@
 import random
 import re
 import string
+import time
 import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
@@ -11,13 +12,15 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import numpy as np
+import regex
 
 from config import ASCII
-from dataset_utils.user_input import InputError
+from plumbing.errors import OPTION, InputError
+from plumbing.invisible import as_label
 
 MAX_CHARACTERS = 1000
 OPEN_REPEATS = 8  # that *, + and {n,} may add
-MAX_TRIES = 2000
+MAX_TRIES, MAX_SECONDS = 2000, 2
 CATEGORIES = {"DIGIT": string.digits, "WORD": string.ascii_letters + string.digits + "_", "SPACE": " "}
 
 Steps = list[tuple[str, Any]]
@@ -27,15 +30,35 @@ Steps = list[tuple[str, Any]]
 class _Pattern:
     source: str
     steps: Steps
-    looks_around: bool
+    needs_check: bool  # it looks around or refers back, which drawing does not follow
 
     def text(self, pick: random.Random) -> str:
+        deadline = time.thread_time() + MAX_SECONDS
         for _ in range(MAX_TRIES):
             text = "".join(_drawn(self.steps, pick, {}))
             # A picture cannot show the spaces around its text.
-            if text and text == text.strip() and (not self.looks_around or re.fullmatch(self.source, text)):
-                return unicodedata.normalize("NFC", text)
-        raise InputError(f"--pattern {self.source!r} matches no text, or none without a space at an end")
+            if (
+                (label := as_label(text))
+                and text == text.strip()
+                and (not self.needs_check or self.matches(text))
+            ):
+                return label
+            if time.thread_time() > deadline:
+                break
+        raise InputError(
+            f"{OPTION.pattern} {self.source!r} matches no text, or none without a space at an end"
+        )
+
+    def matches(self, text: str, partial: bool = False) -> bool:
+        """Match with `regex`, which unlike `re` can be timed out and lets other threads run."""
+        try:
+            return bool(
+                regex.fullmatch(self.source, text, partial=partial, timeout=MAX_SECONDS, concurrent=True)
+            )
+        except TimeoutError:
+            raise InputError(
+                f"{OPTION.pattern} {self.source!r} is too slow to match: nest fewer repeats"
+            ) from None
 
 
 class Patterns:
@@ -51,6 +74,10 @@ class Patterns:
         pick = random.Random(int(rng.integers(2**63)))
         return pick.choice(self._patterns).text(pick)
 
+    def match(self, text: str, partial: bool = False) -> bool:
+        """Tell whether a pattern matches the text, or with `partial`, a text that starts so."""
+        return any(pattern.matches(text, partial) for pattern in self._patterns)
+
     def _parsed(self, source: str) -> _Pattern:
         try:
             if re.search(r"\[:[a-z]+:\]", source):
@@ -61,8 +88,8 @@ class Patterns:
             if _longest(steps, {}) > MAX_CHARACTERS:
                 raise re.error(f"its texts can be over the limit of {MAX_CHARACTERS} characters")
         except (re.error, OverflowError, RecursionError) as error:
-            raise InputError(f"--pattern {source!r} cannot be used: {error}") from None
-        return _Pattern(source, steps, bool(re.search(r"\(\?<?[=!]|\\[bB]|.\^|\$.", source)))
+            raise InputError(f"{OPTION.pattern} {source!r} cannot be used: {error}") from None
+        return _Pattern(source, steps, bool(re.search(r"\(\?<?[=!]|\\[bB1-9AZ]|\(\?P=|.\^|\$.", source)))
 
     def _steps(self, parsed: Any) -> Steps:
         steps: Steps = []
@@ -71,7 +98,7 @@ class Patterns:
                 case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
                     if not (choices := _choices(name, value)):
                         raise re.error("it asks for a character that cannot be shown, such as a tab")
-                    self.characters.update(*(unicodedata.normalize("NFC", one) for one in choices))
+                    self.characters.update(*map(as_label, choices))
                     steps.append(("one of", choices))
                 case "BRANCH":
                     steps.append(("either", [self._steps(branch) for branch in value[1]]))

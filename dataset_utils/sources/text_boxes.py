@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from dataset_utils.files.labels import read_ground_truth
-from dataset_utils.files.pictures import find_pictures, read_picture
 from dataset_utils.sources.archives import folder_made_whole
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
+from plumbing.labels import read_ground_truth
+from plumbing.pictures import find_pictures, read_picture
 
 MAX_OCR_LOSS = 15.0
 MAX_HEIGHT = 96

@@ -1,17 +1,16 @@
 """The built-in mix of texts: what signs, labels, receipts and screens say."""
 
-import gzip
-import json
 import random
 import re
 import string
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import accumulate
 
 import numpy as np
+
+from dataset_utils.sources.languages import frequencies
 
 MAX_LENGTH = 24
 PRINTABLE = string.ascii_letters + string.digits + string.punctuation
@@ -48,14 +47,8 @@ LENGTH_SHARES = (1, 5, 13, 18, 16, 14, 11.5, 8, 5.5, 3.5, 2, 1.2, 0.7, 0.3, 0.2,
 
 
 @cache
-def _frequencies(language: str) -> dict[str, int]:
-    packed = files("spellchecker").joinpath("resources", f"{language}.json.gz").read_bytes()
-    return json.loads(gzip.decompress(packed))
-
-
-@cache
 def _english() -> tuple[str, ...]:
-    counts = _frequencies("en")
+    counts = frequencies("en")
     words = [word for word in counts if word.isascii() and word.isalpha() and len(word) <= MAX_LENGTH]
     return tuple(
         word for word in sorted(words, key=counts.__getitem__, reverse=True) if not OFFENSIVE.search(word)
@@ -71,7 +64,7 @@ def dictionary() -> list[str]:
 def _weighted_words() -> tuple[list[str], list[float]]:
     """Words and cumulative weights. The root of the frequency keeps rare words in play."""
     words = [word for word in _english() if len(word) <= len(LENGTH_SHARES)]
-    counts = _frequencies("en")
+    counts = frequencies("en")
     weights = np.array([counts[word] for word in words], float) ** 0.45
     lengths = np.array([len(word) - 1 for word in words])
     weights *= (np.array(LENGTH_SHARES) / np.bincount(lengths, weights))[lengths]
@@ -83,7 +76,7 @@ def _accented_words() -> list[str]:
     return [
         word
         for language in ("fr", "es", "it")
-        for word, count in _frequencies(language).items()
+        for word, count in frequencies(language).items()
         if count > 300 and not word.isascii() and word.isalpha() and len(word) < 13 and max(word) <= "ž"
     ]
 

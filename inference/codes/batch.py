@@ -1,30 +1,33 @@
 """Batches of checked codes, in memory."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dataset_utils.user_input import InputError, seed_or_fresh
-from dataset_utils.workers import MOST_THREADS, spread, worker_count
 from inference.code_painter import CodePainter
-from inference.codes.intake import MAX_CODES, asked_messages, check_messages, code_maker
+from inference.codes.designs import PaintedPicture
+from inference.codes.formats import SUFFIXES
+from inference.codes.intake import MAX_CODES, asked_messages, caption_band, check_messages
+from inference.codes.loops import LoopMaker
 from inference.codes.maker import CheckedCode, CodeMaker, UnscannableError
 from inference.codes.messages import Message
 from inference.codes.recipes import RecipeWriter, following_recipe
 from inference.codes.request import CodeRequest
-from inference.codes.styles import PaintsCodes, Style, StyleSource
+from inference.codes.setup import code_maker
+from inference.codes.styles import CodeStyle, PaintsCodes, StyleSource
 from models.model_files import StoredModel, read_card, read_model
+from plumbing.errors import OPTION, InputError, seed_or_fresh
+from plumbing.workers import MOST_THREADS, parallel_map, worker_count
 from qr_codes import decoders
 
 CODES_A_PROCESS = 12  # fewer would not repay its start
 PIXELS_IN_FLIGHT = 70_000_000  # fewer workers take large pictures, to bound memory
-NO_STYLE = Style(np.zeros(0, np.float32), {})
+NO_STYLE = CodeStyle(np.zeros(0, np.float32), {})
 
 Order = tuple[str, np.ndarray, int, str, bool]  # message, style, seed, caption; are pixels needed?
 
@@ -36,11 +39,15 @@ class Delivery:
     message: Message
     inference: int
     seed: int
-    style: Style
+    style: CodeStyle
     checked: CheckedCode
-    suffix: str
+    format: str
     job: int  # its place in the batch
     recipes: RecipeWriter = field(repr=False)
+
+    @property
+    def suffix(self) -> str:
+        return SUFFIXES[self.format]
 
     @property
     def recipe(self) -> bytes:
@@ -58,38 +65,28 @@ def _painter_of(stored: StoredModel) -> PaintsCodes:
     return CodePainter(stored.folder)
 
 
-def make_codes(request: CodeRequest, painter: PaintsCodes | None = None) -> Iterator[Delivery]:
-    """The codes in order, in memory. If any cannot be made to scan, the error comes after the others."""
-    return Batch(request, painter).deliveries()
-
-
-class Batch:
+class CodeBatch:
     """A request whose input has all been read and found good."""
 
     def __init__(self, request: CodeRequest, painter: PaintsCodes | None = None) -> None:
-        if request.recipe:
-            # It goes when the batch does.
-            self._scratch = tempfile.TemporaryDirectory(prefix="scangan-recipe-")
-            request = following_recipe(request, Path(self._scratch.name))
+        request = following_recipe(request) if request.recipe else request
         self.request, self._painter, self.messages = request, painter, asked_messages(request)
-        if request.num_inferences < 1:
-            raise InputError(f"--num_inferences must be at least 1, not {request.num_inferences}")
         if len(self) > MAX_CODES:
             raise InputError(f"one run makes at most {MAX_CODES:,} codes")
         self.first_seed = seed_or_fresh(request.seed)
-        self._styles = StyleSource(
-            painter.looks if painter else read_card(request.model, "qr").looks,
-            self.seeds,
-            request.look,
-            request.style,
-            request.style_image,
-            request.truncation_psi,
-        )
-        self.maker = code_maker(request, painted=self._styles.is_chosen)
-        if request.picture and self._styles.is_chosen and not self._shows_pictures():
-            raise InputError("this model has no guide, so it cannot paint a --picture: see docs/training.md")
-        self._largest_px = check_messages(self.messages, self.maker, request)
-        self.recipes = RecipeWriter(request)
+        looks = painter.looks if painter else read_card(request.model, "qr").looks
+        self._styles = StyleSource(request, looks, self.seeds)
+        band = max(caption_band(one, request) for one in self.messages) if request.sheet else 0
+        self.maker, pictures = code_maker(request, self._styles.is_chosen, band)
+        design = self.maker.design
+        if isinstance(design, PaintedPicture) and design.needs_painter and not self._shows_pictures():
+            raise InputError(
+                f"this model has no guide, so it cannot paint a {OPTION.picture}: see docs/training.md"
+            )
+        self._pixels_held = check_messages(self.messages, self.maker, request)
+        # A recipe keeps a clip as a PNG, which would not tell the format again.
+        kind = self.maker.file_format.name if isinstance(self.maker, LoopMaker) else request.format
+        self.recipes = RecipeWriter(replace(request, format=kind), pictures)
 
     def _shows_pictures(self) -> bool:
         if self._painter:
@@ -123,22 +120,22 @@ class Batch:
             caption = message.caption or self.request.caption or ""
             return message.text, style_of(seed).vector, seed, caption, job < shown
 
-        workers = max(1, min(worker_count(self.request.workers), PIXELS_IN_FLIGHT // self._largest_px**2))
+        workers = max(1, min(worker_count(self.request.workers), PIXELS_IN_FLIGHT // self._pixels_held))
         make_worker = partial(_worker, self.maker, self.request.model, self._painter)
         # A code's time is spent in native libraries, so a few threads do as well as processes.
         processes = 0 if self._painter or workers <= MOST_THREADS else len(places) / CODES_A_PROCESS
         failures = []
         with closing(
-            spread(make_worker, map(order, places), workers if len(places) > 1 else 1, processes)
+            parallel_map(make_worker, map(order, places), workers if len(places) > 1 else 1, processes)
         ) as outcomes:
             for job, outcome in zip(places, outcomes, strict=True):
                 if isinstance(outcome, str):
                     failures.append(outcome)
                     continue
                 message, seed = self.message_and_seed(job)
-                suffix = self.maker.file_format.suffix
+                name = self.maker.file_format.name
                 yield Delivery(
-                    message, seed - self.first_seed, seed, style_of(seed), outcome, suffix, job, self.recipes
+                    message, seed - self.first_seed, seed, style_of(seed), outcome, name, job, self.recipes
                 )
         if failures:
             raise UnscannableError(f"{len(failures)} of {len(self)} codes left out; first, {failures[0]}")

@@ -3,81 +3,84 @@
 import json
 import mmap
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
-from tqdm import tqdm
 
-from dataset_utils.files.latents import latents_text
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.pictures import encoded
-from dataset_utils.files.sheets import GAP, contact_sheet
-from dataset_utils.user_input import InputError
-from inference.codes.batch import Batch, Delivery
+from inference.codes.batch import CodeBatch, Delivery
 from inference.codes.journal import MANIFEST, Journal
 from inference.codes.maker import UnscannableError
-from inference.codes.print_sheet import PrintSheet
-from inference.codes.request import CodeRequest
-from inference.codes.styles import PaintsCodes
-from qr_codes import decoders
-from qr_codes.privacy import public_part
+from inference.codes.print_sheet import print_sheet
+from plumbing.errors import OPTION, InputError, counted
+from plumbing.latents import latents_text
+from plumbing.output_folder import OutputFolder
+from plumbing.pictures import encoded
+from plumbing.progress import advance, say
+from plumbing.sheets import GAP, contact_sheet
+from qr_codes.checking import FILE, READ, READ_REDUCED
 
 SHEET_CODES, SHEET_COLUMNS, TILE_PX, LABEL_PX = 48, 6, 296, 22
 MAX_RECIPE_BYTES = 2 * 2**30  # of pictures and logos, over all of a run's recipes
 
 
-def write_codes(request: CodeRequest, painter: PaintsCodes | None = None) -> list[Path]:
-    """Write the batch, or the rest of it if this same request was stopped. Returns the codes' paths."""
-    export = CodeExport(Batch(request, painter))
-    with OutputFolder(request.output_dir) as folder:
-        steps = export.steps(folder)
-        done = next(steps)
-        print(f"Seed {export.batch.first_seed}" + f", resuming after {done:,} codes" * bool(done))
-        for _ in tqdm(steps, total=len(export.batch), initial=done, unit="code", disable=None, leave=False):
-            pass
-    codes = "1 code" if len(export.paths) == 1 else f"{len(export.paths)} codes"
-    print(f"Wrote {codes} to {folder.path}, checked with {', '.join(decoders.installed())}")
-    return export.paths
+class CodeFolder:
+    """Writes a batch, or the rest of it if this same request was stopped."""
 
-
-class CodeExport:
-    def __init__(self, batch: Batch) -> None:
-        if batch.recipes.file_bytes * batch.request.num_inferences > MAX_RECIPE_BYTES:
+    def __init__(self, batch: CodeBatch) -> None:
+        if (
+            sum(len(file.base64) for file in batch.recipes.files.values()) * batch.request.num_inferences
+            > MAX_RECIPE_BYTES
+        ):
             raise InputError(
-                "the recipes, each with its picture or logo, would pass 2 GB: lower --num_inferences"
+                f"the recipes, each with its picture or logo, would pass 2 GB: lower {OPTION.num_inferences}"
             )
         self.batch, self._paths = batch, dict[int, Path]()
         self._companions: dict[int, dict[str, str]] = {}  # the last seed's files
+        self.print_sheet: Path | None = None
+        self.contact_sheet: Path | None = None
+        self.files_read = Counter[str]()  # by decoder
 
     @property
     def paths(self) -> list[Path]:
         return [path for _, path in sorted(self._paths.items())]
 
-    def steps(self, folder: OutputFolder) -> Iterator[int]:
-        """Do the work, giving the number of codes that are done: at the start, and after each."""
+    def write(self) -> None:
+        with OutputFolder(self.batch.request.output_dir) as folder:
+            self._fill(folder)
+        readers = (
+            name if count == len(self._paths) else f"{name} ({count} of them)"
+            for name, count in self.files_read.items()
+        )
+        say(
+            f"Wrote {counted(len(self._paths), 'code')} to {folder.path}, read back with {', '.join(readers)}"
+        )
+
+    def _fill(self, folder: OutputFolder) -> None:
         batch, journal = self.batch, Journal(folder, self.batch)
         batch.first_seed = journal.seed
         for job in range(len(batch)):
             message, seed = batch.message_and_seed(job)
-            if name := journal.done(job, message.text, seed):
-                self._paths[job] = folder.path / name
-        yield len(self._paths)
+            if record := journal.done(job, message.text, seed):
+                self._enter(job, record, folder)
+        say(f"Seed {batch.first_seed}" + f", resuming after {len(self._paths):,} codes" * bool(self._paths))
+        advance(len(self._paths), len(batch), "codes")
         tiles, failure = [], None
         with tempfile.TemporaryFile(dir=folder.path) as pages:
             sheet = (
-                PrintSheet(pages, batch.maker.file_format.profile, batch.request.sheet)
+                print_sheet(pages, batch.maker.file_format, batch.request.sheet)
                 if batch.request.sheet
                 else None
             )
+            sheet_name = folder.claim("print_sheet", ".pdf") if sheet else ""  # before a code can take it
             shown = len(batch) if sheet else SHEET_CODES  # the sheets need their codes' pixels again
             try:
                 for delivery in batch.deliveries(lambda job: job < shown or job not in self._paths, shown):
                     if delivery.job not in self._paths:
                         self._write(delivery, folder, journal)
-                        yield len(self._paths)
+                        advance(len(self._paths), len(batch), "codes")
                     if delivery.job < SHEET_CODES:
                         tiles.append(_tile(delivery.checked.picture, self._paths[delivery.job].name))
                     if sheet:
@@ -88,10 +91,13 @@ class CodeExport:
                 sheet.close()
                 pages.flush()
                 with mmap.mmap(pages.fileno(), 0, access=mmap.ACCESS_READ) as whole:  # it may be gigabytes
-                    folder.write(folder.claim("print_sheet", ".pdf"), cast(bytes, whole))
+                    folder.write(sheet_name, cast(bytes, whole))
+                self.print_sheet = folder.path / sheet_name
         if tiles:
             content = encoded(contact_sheet(tiles, SHEET_COLUMNS * (TILE_PX + GAP)), "JPEG", quality=92)
-            journal.write("contact sheet", "contact_sheet", ".jpg", content)
+            self.contact_sheet = folder.path / journal.write(
+                "contact sheet", "contact_sheet", ".jpg", content
+            )
         journal.finish()
         if failure:
             raise failure
@@ -109,8 +115,8 @@ class CodeExport:
                 style = latents_text(delivery.style.vector, "qr").encode()
                 names["style"] = journal.write(f"style {seed}", f"style_{seed}", ".txt", style)
             self._companions = {seed: names}
-        names, stem = self._companions[seed], message.name or public_part(message.text) or "code"
-        name = journal.write(f"code {delivery.job}", stem + ending, delivery.suffix, checked.content)
+        names = self._companions[seed]
+        name = journal.write(f"code {delivery.job}", message.stem + ending, delivery.suffix, checked.content)
         record = {
             "file": name,
             "message": message.text,
@@ -124,9 +130,15 @@ class CodeExport:
             "recipe": names["recipe"],
             "tries": checked.tries,
             "scans": checked.scans.results,
-        }
+        } | ({"box": checked.box} if checked.box else {})
         folder.append_line(MANIFEST, json.dumps(record), private=True)
-        self._paths[delivery.job] = folder.path / name
+        self._enter(delivery.job, record, folder)
+
+    def _enter(self, job: int, record: dict, folder: OutputFolder) -> None:
+        self._paths[job] = folder.path / record["file"]
+        self.files_read.update(
+            name for name, result in record["scans"][FILE].items() if result in (READ, READ_REDUCED)
+        )
 
 
 def _tile(picture: np.ndarray, label: str) -> np.ndarray:

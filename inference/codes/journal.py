@@ -1,20 +1,19 @@
 """What lets the same command finish a batch of codes that was killed."""
 
-import hashlib
 import json
 import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from pydantic import ValidationError
 
-from dataset_utils.files.output_folder import OutputFolder
-from inference.codes.batch import Batch
-from inference.datasets.record import fingerprint
+from inference.codes.batch import CodeBatch
+from inference.resuming import RunRecord, Settings, program, settings_of
+from plumbing.fingerprints import fingerprint
+from plumbing.output_folder import OutputFolder
 
 MANIFEST = "manifest.jsonl"
-NOT_DECISIVE = ("output_dir", "workers", "messages_file")
 
 
 def _lines(path: Path) -> list[dict]:
@@ -33,44 +32,37 @@ class Journal:
     A name is noted before its file is written, and a code counts as done once the manifest has it.
     """
 
-    def __init__(self, folder: OutputFolder, batch: Batch) -> None:
-        digest = hashlib.sha256()
-        for name, value in vars(batch.request).items():
-            if name not in NOT_DECISIVE:
-                digest.update(
-                    repr(fingerprint(value) if isinstance(value, Path | np.ndarray) else value).encode()
-                )
-        for message in batch.messages:
-            digest.update(repr((message.text, message.name, message.caption)).encode())
-        # The digest stays inside the private file: in a name, it would let others test guessed passwords.
-        self._folder, self._file, self._names = (
-            folder,
-            f".unfinished-{secrets.token_hex(6)}.jsonl",
-            dict[str, Any](),
-        )
-        for earlier in sorted(folder.path.glob(".unfinished-*.jsonl")):
-            with suppress(PermissionError):  # another user's
-                names = {key: value for line in _lines(earlier) for key, value in line.items()}
-                if names.get("request") == digest.hexdigest():
-                    self._file, self._names = earlier.name, names
-        self.seed: int = self._names.get("seed", batch.first_seed)
+    def __init__(self, folder: OutputFolder, batch: CodeBatch) -> None:
+        texts = fingerprint(repr((one.text, one.name, one.caption)) for one in batch.messages)
+        # Only digests, and only inside this private file: they would let others test guessed passwords.
+        settings: Settings = {"request": fingerprint([repr(settings_of(batch.request))]), "messages": texts}
+        record = RunRecord(seed=batch.first_seed, settings=settings, program=program("qr"))
+        self._folder, self._file = folder, f".unfinished-{secrets.token_hex(6)}.jsonl"
+        self._names: dict[str, Any] = {}
+        for path in sorted(folder.path.glob(".unfinished-*.jsonl")):
+            with suppress(PermissionError, ValidationError):  # another user's, or an earlier release's
+                names = {key: value for line in _lines(path) for key, value in line.items()}
+                if not (earlier := RunRecord.model_validate(names)).differences(settings, batch.request.seed):
+                    earlier.require_program("qr", folder.path)
+                    self._file, self._names, record = path.name, names, earlier
+        self.seed = record.seed
         self._listed = (
             {line.get("file"): line for line in _lines(folder.path / MANIFEST)} if self._names else {}
         )
         if not self._names:
-            self._note({"request": digest.hexdigest(), "seed": self.seed})
+            self._note(record.model_dump())
 
     def _note(self, entries: dict[str, object]) -> None:
         self._folder.append_line(self._file, json.dumps(entries), private=True)
 
-    def done(self, job: int, message: str, seed: int) -> str | None:
-        """The code's file, if an earlier run finished it."""
+    def done(self, job: int, message: str, seed: int) -> dict | None:
+        """The code's line in the manifest, if an earlier run finished it."""
         name = self._names.get(f"code {job}", "")
         line = self._listed.get(name, {})
         is_whole = (line.get("message"), line.get("seed")) == (message, seed) and (
             self._folder.path / name
         ).is_file()
-        return name if is_whole else None
+        return line if is_whole else None
 
     def write(self, key: str, stem: str, suffix: str, content: bytes, private: bool = False) -> str:
         """A new file, unless an earlier run wrote just this one. Returns its name."""

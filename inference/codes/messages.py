@@ -5,15 +5,19 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
-from dataset_utils.files.grids import Row
-from dataset_utils.files.tables import LINK, Subject, Table, read_table
-from dataset_utils.user_input import InputError, unknown
+from plumbing.errors import OPTION, InputError, unknown
+from plumbing.grids import Row
+from plumbing.output_folder import safe_stem
+from plumbing.tables import Subject, Table, read_table
+from qr_codes.privacy import public_part
 
 MAX_MESSAGES = 1_000_000
-NAME_HEADINGS = ("name", "filename", "file")
+NAME_HEADINGS = ("name", "filename", "file", "names", "filenames", "files", "file name")
+CAPTION_HEADINGS = ("caption", "captions")
 MESSAGES = Subject(
-    ("message", "url", "link", "text", "messages", "urls", "links"), (*NAME_HEADINGS, "caption")
+    ("message", "url", "link", "text", "messages", "urls", "links"), (*NAME_HEADINGS, *CAPTION_HEADINGS)
 )
 TOTALS = ("total", "totals", "grand total", "sum")
 WIFI_PASSWORDS = {
@@ -49,6 +53,11 @@ class Message:
     row: int = 0
 
     @property
+    def stem(self) -> str:
+        """The name of its file, which holds no secret."""
+        return safe_stem(self.name or public_part(self.text) or "code")
+
+    @property
     def origin(self) -> str:
         return f"{self.place} {self.row}" if self.place else ""
 
@@ -56,7 +65,7 @@ class Message:
 def read_messages(path: Path, column: str | None = None, encoding: str | None = None) -> list[Message]:
     """A message from each line of a list, or each row of a table. Spaces around them are dropped."""
     table = read_table(path, MESSAGES, column, encoding)
-    name, caption = table.find(NAME_HEADINGS), table.find(["caption"])
+    name, caption = table.find(NAME_HEADINGS), table.find(CAPTION_HEADINGS)
     messages: list[Message] = []
     for row, text in table.values():
         if len(messages) == MAX_MESSAGES:
@@ -75,7 +84,12 @@ def read_messages(path: Path, column: str | None = None, encoding: str | None = 
 
 
 def _require_link_shown(table: Table, row: Row, text: str) -> None:
-    if (target := table.grid.link(row, table.column)) and not LINK.match(text) and text not in target:
+    """Refuse a cell whose link is more than the scheme and the last slash that a spreadsheet adds."""
+    target = table.grid.link(row, table.column) or text
+    shown, linked = (
+        re.sub(r"^(https?://|mailto:|tel:)|/$", "", unquote(one).lower()) for one in (text, target)
+    )
+    if shown != linked:
         raise InputError(
             f"{table.grid.place} {row.number} shows a text but links elsewhere: write the address in the cell"
         )
@@ -86,44 +100,50 @@ def wifi_message(
 ) -> Message:
     """A code that joins a network. Its file is named after the network, never the password."""
     if not ssid:
-        raise InputError("a Wi-Fi code needs the network's name: give --wifi_ssid")
+        raise InputError(f"a Wi-Fi code needs the network's name: give {OPTION.wifi_ssid}")
     if len(ssid.encode(errors="replace")) > MAX_SSID_BYTES:
-        raise InputError(f"--wifi_ssid is longer than a network's name can be ({MAX_SSID_BYTES} bytes)")
+        raise InputError(
+            f"{OPTION.wifi_ssid} is longer than a network's name can be ({MAX_SSID_BYTES} bytes)"
+        )
     if password == "" and security != "nopass":  # most likely a shell variable that was not set
-        raise InputError("--wifi_password is empty: leave it out for an open network")
+        raise InputError(f"{OPTION.wifi_password} is empty: leave it out for an open network")
     security = security or ("WPA" if password else "nopass")
     if security not in WIFI_SECURITIES:
         raise unknown("Wi-Fi security", security, WIFI_SECURITIES)
     if bool(password) == (security == "nopass"):
-        raise InputError(f"Wi-Fi security {security} {'takes no' if password else 'needs a'} --wifi_password")
+        raise InputError(
+            f"Wi-Fi security {security} {'takes no' if password else 'needs a'} {OPTION.wifi_password}"
+        )
     if password and not re.fullmatch(WIFI_PASSWORDS[security][0], password):
-        raise InputError(f"--wifi_password for {security} must have {WIFI_PASSWORDS[security][1]}")
+        raise InputError(f"{OPTION.wifi_password} for {security} must have {WIFI_PASSWORDS[security][1]}")
     fields = {"T": security, "S": ssid, "P": password, "H": "true" if hidden else None}
     escaped = (key + ":" + re.sub(r'[\\;,:"]', r"\\\g<0>", value) for key, value in fields.items() if value)
     return Message(f"WIFI:{';'.join(escaped)};;", f"wifi_{ssid}")
 
 
-def vcard_message(entries: Sequence[str]) -> Message:
+def vcard_message(entries: Sequence[str], short: bool = False) -> Message:
     """An RFC 2426 card from entries like `name=Ada Lovelace`, or `name=Family;Given;Middle;Prefix;Suffix`."""
     fields: dict[str, list[str]] = {}
     for position, entry in enumerate(entries, 1):
         key, equals, value = entry.partition("=")
         if not equals or not re.fullmatch(r"[\w -]{1,20}", key):
             raise InputError(
-                f"--vcard takes entries like 'name=Ada Lovelace', and entry {position} is not one"
+                f"{OPTION.vcard} takes entries like 'name=Ada Lovelace', and entry {position} is not one"
             )
         if key not in VCARD_FIELDS:
             raise unknown("vCard field", key, VCARD_FIELDS)
         if key in fields and key not in VCARD_REPEATABLE:
-            raise InputError(f"--vcard has {key} twice: it makes one card")
+            raise InputError(f"{OPTION.vcard} has {key} twice: it makes one card")
         if re.search(
             r"[\x00-\x1f\x7f]" if key in VCARD_REPEATABLE else r"[\x00-\x08\v\f\x0e-\x1f\x7f]", value
         ):
-            raise InputError(f"--vcard {key} holds a control character")
+            raise InputError(f"{OPTION.vcard} {key} holds a control character")
         fields.setdefault(key, []).append(value.strip())
     parts, name = _name_parts(fields.get("name", [""])[0])
     if not name:
-        raise InputError("--vcard needs a name, such as 'name=Ada Lovelace'")
+        raise InputError(f"{OPTION.vcard} needs a name, such as 'name=Ada Lovelace'")
+    if short:
+        return Message(_mecard(parts, fields), f"vcard_{name}")
     lines = ["BEGIN:VCARD", "VERSION:3.0", f"N:{_vcard_text(*parts)}", f"FN:{_vcard_text(name)}"]
     for key, label in VCARD_PROPERTIES.items():
         values = filter(None, fields.get(key, ()))  # addresses and numbers are not text, and take no escapes
@@ -131,6 +151,26 @@ def vcard_message(entries: Sequence[str]) -> Message:
     if any(address := [fields.get(key, [""])[0] for key in VCARD_ADDRESS]):
         lines.append(f"ADR:{_vcard_text('', '', *address)}")
     return Message("\r\n".join([*lines, "END:VCARD", ""]), f"vcard_{name}")
+
+
+def _mecard(name_parts: list[str], fields: dict[str, list[str]]) -> str:
+    """Write the card as a MECARD, which has no job title and only two parts of a name."""
+    if any(fields.get("title", ())) or any(name_parts[2:]):
+        raise InputError(
+            f"{OPTION.mecard} holds no title, and only two parts of a name, as in 'name=Family;Given'"
+        )
+    address = " ".join(filter(None, (fields.get(key, [""])[0] for key in VCARD_ADDRESS)))
+    entries = [("N", name_parts[:2]), ("ADR", [address])]
+    entries += [
+        (label.partition(";")[0], [one])
+        for key, label in VCARD_PROPERTIES.items()
+        for one in fields.get(key, ())
+    ]
+    escaped = (
+        (label, ",".join(re.sub(r"[\\;,]", r"\\\g<0>", one) for one in values if one))
+        for label, values in entries
+    )
+    return "MECARD:" + "".join(f"{label}:{value};" for label, value in escaped if value) + ";"
 
 
 def _vcard_text(*components: str) -> str:
@@ -143,7 +183,7 @@ def _name_parts(name: str) -> tuple[list[str], str]:
     if ";" in name:
         parts = [part.strip() for part in name.split(";")]
         if len(parts) > 5:
-            raise InputError("--vcard name has at most five parts: Family;Given;Middle;Prefix;Suffix")
+            raise InputError(f"{OPTION.vcard} name has at most five parts: Family;Given;Middle;Prefix;Suffix")
         family, given, middle, prefix, suffix = parts + [""] * (5 - len(parts))
         return parts, " ".join(filter(None, (prefix, given, middle, family, suffix)))
     rest, suffixes = name, list[str]()

@@ -1,4 +1,4 @@
-"""Pictures as PDF pages, without loss. Pillow's writer would compress them as JPEG and drop their profile.
+"""Pictures and paths as PDF pages, without loss. Pillow's writer makes JPEGs, and drops profiles.
 
 With a CMYK profile the file is PDF/X-4, and that profile is its output intent.
 """
@@ -8,11 +8,15 @@ import io
 import math
 import uuid
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
+import numpy as np
 from PIL import Image, ImageCms
+
+from qr_codes.inks import Ink
+from qr_codes.shapes import STEPS, Shapes
 
 POINTS_PER_INCH = 72
 MAX_PAGE_UNITS = 14_400  # a larger page needs larger units
@@ -30,6 +34,7 @@ METADATA = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <dc:title><rdf:Alt><rdf:li xml:lang="x-default">QR code</rdf:li></rdf:Alt></dc:title>
 </rdf:Description></rdf:RDF></x:xmpmeta>
 <?xpacket end="w"?>"""
+REGISTRATION = "[/Separation /All /DeviceGray << /FunctionType 2 /Domain [0 1] /N 1 /C0 [1] /C1 [0] >>]"
 CATALOG, PAGES, PROFILE = 1, 2, 3  # object numbers
 
 
@@ -40,6 +45,8 @@ class Artwork:
     image: Image.Image  # RGB, RGBA or CMYK
     dpi: float
     bleed_px: int = 0  # on each side, to be cut off
+    shapes: Shapes | None = None  # what the picture was drawn from, for files that hold paths
+    screen_px: float | None = None  # the width for an SVG that has no size in print
 
     @property
     def points(self) -> tuple[float, float, float]:
@@ -54,7 +61,11 @@ Line = tuple[float, float, float, float]  # from and to, in points from the bott
 class PdfWriter:
     """It writes as it goes, so a long document needs no memory."""
 
-    def __init__(self, file: BinaryIO, icc_profile: bytes) -> None:
+    def __init__(self, file: BinaryIO, icc_profile: bytes, to_cmyk: Callable[[Ink], Sequence[int]]) -> None:
+        self._to_cmyk, self._inks = (
+            to_cmyk,
+            dict[Ink, tuple[int, int]](),
+        )  # the numbers of its layer and space
         self._file, self._digest = file, hashlib.md5(usedforsecurity=False)
         self._offsets: dict[int, int] = {}
         self._count, self._pages, self._pictures = PROFILE, list[int](), list[tuple[int, str]]()
@@ -80,15 +91,52 @@ class PdfWriter:
             image = image.convert("RGB")
         return self._add(_stream(f"{entries} /ColorSpace {space}", image.tobytes()))
 
+    def _ink(self, ink: Ink) -> str:
+        """Give the operators that open the ink's layer and fill with it."""
+        own = np.array(self._to_cmyk(ink)) / 255 if self._for_press else ink.rgb
+        space = "/DeviceCMYK" if self._for_press else f"[/ICCBased {PROFILE} 0 R]"
+        colour = " ".join(f"{one:.5f}" for one in own)
+        if ink.name:
+            name = "".join(chr(one) if bytes([one]).isalnum() else f"#{one:02x}" for one in ink.name.encode())
+            bare = "0 0 0 0" if self._for_press else "1 1 1"
+            tint = f"<< /FunctionType 2 /Domain [0 1] /N 1 /C0 [{bare}] /C1 [{colour}] >>"
+            space, colour = f"[/Separation /{name} {space} {tint}]", "1"
+        elif len(set(own)) == 1 and not self._for_press:  # a printer makes grey from black alone
+            space, colour = "/DeviceGray", f"{own[0]:.5f}"
+        if ink not in self._inks:
+            self._inks[ink] = (
+                self._add(f"<< /Type /OCG /Name {_text(ink.name or ink.hex)} >>"),
+                self._add(space),
+            )
+        return "/OC /L{} BDC /C{} cs {} scn".format(*self._inks[ink], colour)
+
+    def _paths(self, shapes: Shapes) -> str:
+        lines = []
+        for ink, paths in shapes.layers():
+            lines.append(self._ink(ink))
+            for path in paths:
+                lines += [
+                    ("%d %d m " + "%d %d %d %d %d %d c " * (len(one) // 3) + "h")
+                    % tuple(one.ravel().tolist())
+                    for one in path
+                ] + ["f*"]
+            lines.append("EMC")
+        return "\n".join(lines)
+
     def place(self, artwork: Artwork, left: float, bottom: float) -> None:
-        """On the page that is being made."""
-        number = self._image(
-            artwork.image, "/DeviceCMYK" if self._for_press else f"[/ICCBased {PROFILE} 0 R]"
-        )
+        """Put it on the page that is being made."""
         width, height, _ = artwork.points
-        self._pictures.append(
-            (number, f"q {width:.3f} 0 0 {height:.3f} {left:.3f} {bottom:.3f} cm /I{number} Do Q")
-        )
+        if shapes := artwork.shapes:
+            scale = width / shapes.width / STEPS
+            view = f"{scale:.8f} 0 0 {-scale:.8f} {left:.3f} {bottom + height:.3f}"
+            self._pictures.append((0, f"q {view} cm\n{self._paths(shapes)}\nQ"))
+        else:
+            number = self._image(
+                artwork.image, "/DeviceCMYK" if self._for_press else f"[/ICCBased {PROFILE} 0 R]"
+            )
+            self._pictures.append(
+                (number, f"q {width:.3f} 0 0 {height:.3f} {left:.3f} {bottom:.3f} cm /I{number} Do Q")
+            )
 
     def end_page(self, width: float, height: float, bleed: float = 0, marks: Sequence[Line] = ()) -> None:
         unit = math.ceil(max(width, height) / MAX_PAGE_UNITS)
@@ -101,14 +149,19 @@ class PdfWriter:
             *(operators for _, operators in self._pictures),
         ]
         if marks:
-            drawing.append("0.25 w " + ("1 1 1 1 K" if self._for_press else "0 G"))
+            on_every_plate = "/All CS 1 SCN" if self._inks else "1 1 1 1 K" if self._for_press else "0 G"
+            drawing.append(f"0.25 w {on_every_plate}")
             drawing += ["{:.3f} {:.3f} m {:.3f} {:.3f} l S".format(*line) for line in marks]
-        pictures = " ".join(f"/I{number} {number} 0 R" for number, _ in self._pictures)
+        pictures = " ".join(f"/I{number} {number} 0 R" for number, _ in self._pictures if number)
+        layers = " ".join(f"/L{layer} {layer} 0 R" for layer, _ in self._inks.values())
+        spaces = " ".join(f"/C{space} {space} 0 R" for _, space in self._inks.values())
+        spaces += f" /All {REGISTRATION}" * bool(marks)
+        for_inks = f"/Properties << {layers} >> /ColorSpace << {spaces} >> " * bool(self._inks)
         contents = self._add(_stream("", "\n".join(drawing).encode()))
         page = (
             f"<< /Type /Page /Parent {PAGES} 0 R /MediaBox [{media}] /BleedBox [{media}] /TrimBox [{trim}] "
             f"{f'/UserUnit {unit} ' * (unit > 1)}/Contents {contents} 0 R "
-            f"/Resources << /XObject << {pictures} >> >> >>"
+            f"/Resources << /XObject << {pictures} >> {for_inks}>> >>"
         )
         self._pages.append(self._add(page))
         self._pictures = []
@@ -122,12 +175,14 @@ class PdfWriter:
             metadata = self._add(
                 b"<< /Type /Metadata /Subtype /XML /Length %d >>\nstream\n%b\nendstream" % (len(xmp), xmp)
             )
-            name = ("\ufeff" + (self._profile.profile_description or "Custom")).encode("utf-16-be").hex()
+            name = _text(self._profile.profile_description or "Custom")
             for_press = (
                 f"/Metadata {metadata} 0 R /OutputIntents [<< /Type /OutputIntent /S /GTS_PDFX "
-                f"/OutputConditionIdentifier (Custom) /Info <{name}> /DestOutputProfile {PROFILE} 0 R >>] "
+                f"/OutputConditionIdentifier (Custom) /Info {name} /DestOutputProfile {PROFILE} 0 R >>] "
             )
-        self._add(f"<< /Type /Catalog /Pages {PAGES} 0 R {for_press}>>", CATALOG)
+        layers = " ".join(f"{layer} 0 R" for layer, _ in self._inks.values())
+        layers = layers and f"/OCProperties << /OCGs [{layers}] /D << /Name (Inks) /Order [{layers}] >> >> "
+        self._add(f"<< /Type /Catalog /Pages {PAGES} 0 R {for_press}{layers}>>", CATALOG)
         table = "".join(f"{offset:010} 00000 n \n" for _, offset in sorted(self._offsets.items()))
         self._file.write(
             f"xref\n0 {self._count + 1}\n0000000000 65535 f \n{table}trailer\n<< /Size {self._count + 1} "
@@ -136,14 +191,8 @@ class PdfWriter:
         )
 
 
-def one_page(artwork: Artwork, icc_profile: bytes) -> bytes:
-    """A page that the picture fills."""
-    file = io.BytesIO()
-    writer = PdfWriter(file, icc_profile)
-    writer.place(artwork, 0, 0)
-    writer.end_page(*artwork.points)
-    writer.close()
-    return file.getvalue()
+def _text(text: str) -> str:
+    return f"<{(chr(0xFEFF) + text).encode('utf-16-be').hex()}>"
 
 
 def _stream(entries: str, content: bytes) -> bytes:

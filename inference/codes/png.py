@@ -21,7 +21,8 @@ def png(artwork: Artwork, profile: bytes) -> bytes:
     per_metre = round(artwork.dpi / 0.0254)
     file.write(SIGNATURE)
     putchunk(file, b"IHDR", struct.pack(">2I5B", *image.size, 8, COLOUR_TYPES[image.mode], 0, 0, 0))
-    putchunk(file, b"iCCP", b"sRGB\0\0", zlib.compress(profile))
+    if profile:
+        putchunk(file, b"iCCP", b"ICC profile\0\0", zlib.compress(profile))
     putchunk(file, b"pHYs", struct.pack(">2IB", per_metre, per_metre, 1))
     packer = isal_zlib.compressobj(1)
     for top in range(0, image.height, STRIP_ROWS):

@@ -1,7 +1,9 @@
 """The files that OCR trainers read, each streamed from a finished dataset's labels.tsv."""
 
 import csv
+import errno
 import json
+import os
 import re
 import shutil
 import string
@@ -16,9 +18,9 @@ from pathlib import Path, PurePosixPath
 import lmdb
 import numpy as np
 
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.pictures import encoded
-from dataset_utils.user_input import NOTICES, InputError, unknown
+from plumbing.errors import NOTICES, InputError, unknown
+from plumbing.output_folder import OutputFolder
+from plumbing.pictures import encoded
 
 LABELS = "labels.tsv"
 IMAGES = "images"
@@ -49,7 +51,7 @@ def labels_in(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 @dataclass
-class Survey:
+class LabelStatistics:
     """What the labels are like, over both sides of a split, so that both get the same files."""
 
     own_texts: bool  # not the built-in mix
@@ -74,7 +76,7 @@ class Survey:
         return "".join(sorted(self.characters))
 
 
-Format = Callable[[Survey], dict[str, Writer]]  # what it adds to a folder, by relative path
+Format = Callable[[LabelStatistics], dict[str, Writer]]  # what it adds to a folder, by relative path
 
 
 def _text_file(pieces: Callable[[Path], Iterable[str]]) -> Writer:
@@ -102,49 +104,49 @@ def _quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _paddleocr(survey: Survey) -> dict[str, Writer]:
+def _paddleocr(labels: LabelStatistics) -> dict[str, Writer]:
     """Its CTC reads from left to right, so labels go in the order in which they are seen."""
     from bidi import get_display
 
-    right_to_left = {one for one in survey.characters if unicodedata.bidirectional(one) in ("R", "AL")}
+    right_to_left = {one for one in labels.characters if unicodedata.bidirectional(one) in ("R", "AL")}
 
     def lines(folder: Path) -> Iterator[str]:
         for path, text in labels_in(folder):
             yield f"{path}\t{text if right_to_left.isdisjoint(text) else get_display(text)}\n"
 
     # `use_space_char` adds the space
-    return {"rec_gt.txt": _text_file(lines), "dict.txt": _lines(survey.alphabet.replace(" ", ""))}
+    return {"rec_gt.txt": _text_file(lines), "dict.txt": _lines(labels.alphabet.replace(" ", ""))}
 
 
-def _doctr(survey: Survey) -> dict[str, Writer]:
+def _doctr(labels: LabelStatistics) -> dict[str, Writer]:
     """Its trainer stops at a character outside its vocabulary. The built-in mix can spare those texts."""
 
     def items(folder: Path) -> Iterator[str]:
         left_out = 0
         for path, text in labels_in(folder):
-            if len(text) <= DOCTR_LONGEST and (survey.own_texts or DOCTR_CHARACTERS.issuperset(text)):
+            if len(text) <= DOCTR_LONGEST and (labels.own_texts or DOCTR_CHARACTERS.issuperset(text)):
                 yield f"{json.dumps(PurePosixPath(path).name)}: {json.dumps(text)}"
             else:
                 left_out += 1
         if left_out:
-            cause = f"of over {DOCTR_LONGEST} characters" if survey.own_texts else "outside its vocabulary"
+            cause = f"of over {DOCTR_LONGEST} characters" if labels.own_texts else "outside its vocabulary"
             NOTICES.info("docTR cannot train on %d labels %s: labels.json leaves them out", left_out, cause)
 
     writers = {"labels.json": _text_file(lambda folder: _json_items("{", items(folder), "}"))}
-    if survey.own_texts and not survey.characters <= DOCTR_CHARACTERS:
+    if labels.own_texts and not labels.characters <= DOCTR_CHARACTERS:
         NOTICES.info("These texts need more than docTR's default vocabulary: give its trainer vocab.txt")
-        writers["vocab.txt"] = _lines([survey.alphabet])
+        writers["vocab.txt"] = _lines([labels.alphabet])
     return writers
 
 
-def _lmdb(survey: Survey) -> dict[str, Writer]:
-    charset = _quoted("".join(sorted(survey.alphabet, key=lambda one: one != "{")))  # Hydra would expand ${
+def _lmdb(labels: LabelStatistics) -> dict[str, Writer]:
+    charset = _quoted("".join(sorted(labels.alphabet, key=lambda one: one != "{")))  # Hydra would expand ${
     settings = (
         "# @package _global_",
         "model:",
         f"  charset_train: {charset}",
         f"  charset_test: {charset}",
-        f"  max_label_length: {max(survey.longest, 25)}",
+        f"  max_label_length: {max(labels.longest, 25)}",
         "data:",
         "  remove_whitespace: false",
         "  normalize_unicode: false",
@@ -152,7 +154,7 @@ def _lmdb(survey: Survey) -> dict[str, Writer]:
     return {"lmdb": _write_lmdb, "parseq.yaml": _lines(settings)}
 
 
-def _easyocr(survey: Survey) -> dict[str, Writer]:
+def _easyocr(labels: LabelStatistics) -> dict[str, Writer]:
     def lines(folder: Path) -> Iterator[str]:
         yield "filename,words\n"
         all_typed = True
@@ -166,17 +168,17 @@ def _easyocr(survey: Survey) -> dict[str, Writer]:
     # Its loader puts these between the brackets of a regular expression, and tests labels in lower case.
     order = {"]": 0, "-": 2}
     characters = sorted(
-        survey.characters.union(survey.alphabet.lower()), key=lambda one: (order.get(one, 1), one)
+        labels.characters.union(labels.alphabet.lower()), key=lambda one: (order.get(one, 1), one)
     )
     listed = _quoted("".join(characters).replace("\\", "\\\\"))
     settings = ("number: ''", "symbol: ''", f"lang_char: {listed}", "sensitive: True")
     return {
         f"{IMAGES}/labels.csv": _text_file(lines),
-        "easyocr.yaml": _lines([*settings, f"batch_max_length: {survey.longest}"]),
+        "easyocr.yaml": _lines([*settings, f"batch_max_length: {labels.longest}"]),
     }
 
 
-def _mmocr(survey: Survey) -> dict[str, Writer]:
+def _mmocr(labels: LabelStatistics) -> dict[str, Writer]:
     """With "train" in its name, Hugging Face would take the file for the whole training split."""
 
     def pieces(folder: Path) -> Iterable[str]:
@@ -186,12 +188,12 @@ def _mmocr(survey: Survey) -> dict[str, Writer]:
         )
         return _json_items(f'{{"metainfo": {metainfo}, "data_list": [', items, "]}")
 
-    return {"textrecog.json": _text_file(pieces), "textrecog_dict.txt": _lines(survey.alphabet)}
+    return {"textrecog.json": _text_file(pieces), "textrecog_dict.txt": _lines(labels.alphabet)}
 
 
-def _huggingface(survey: Survey) -> dict[str, Writer]:
+def _huggingface(labels: LabelStatistics) -> dict[str, Writer]:
     """Its loader turns a column of dates in JSON into times, and one of numbers in CSV into integers."""
-    as_csv = survey.has_only_dates and not survey.has_typed
+    as_csv = labels.has_only_dates and not labels.has_typed
     return {"metadata.csv" if as_csv else "metadata.jsonl": partial(_write_metadata, as_csv)}
 
 
@@ -221,7 +223,10 @@ def _write_lmdb(folder: Path, target: Path) -> None:
                     records[f"label-{number:09}"] = text.encode()
                 _commit(database, records)
     except lmdb.Error as error:
-        raise InputError(f"cannot write the LMDB in {folder}: {error}") from None
+        # LMDB reports a short write as a bare input/output error.
+        is_full = shutil.disk_usage(folder).free < LMDB_FIRST_MAP_BYTES
+        cause = os.strerror(errno.ENOSPC) if is_full else str(error).rpartition(": ")[2]
+        raise InputError(f"cannot write to {folder / 'lmdb'}: {cause}") from None
 
 
 def _commit(database: lmdb.Environment, records: dict[str, bytes]) -> None:
@@ -268,16 +273,16 @@ def write_format(
 
     Each file appears whole, so one that is already there is finished, or the user's, and stays.
     """
-    survey = Survey(own_texts, set(characters))
+    labels = LabelStatistics(own_texts, set(characters))
     for part in parts:
-        survey.add(folder.path / part)
-    writers = trainer(survey)
+        labels.add(folder.path / part)
+    writers = trainer(labels)
     for part in parts:
         for name, write in writers.items():
             if not (target := folder.path / part / name).exists():
                 with folder.writing(str(Path(part, name))), made_whole(target) as unfinished:
                     write(folder.path / part, unfinished)
-    return survey.count, list(writers)
+    return labels.count, list(writers)
 
 
 @contextmanager

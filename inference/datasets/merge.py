@@ -7,9 +7,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.plain import write_whole
-from dataset_utils.user_input import InputError
 from inference.datasets.dataset import DatasetRequest
 from inference.datasets.formats import IMAGES, LABELS, made_whole
 from inference.datasets.record import (
@@ -22,6 +19,9 @@ from inference.datasets.record import (
     is_whole,
     read_record,
 )
+from plumbing.errors import OPTION, InputError
+from plumbing.output_folder import OutputFolder
+from plumbing.plain import write_whole
 
 
 def merge_shards(shards: Sequence[Path], record: Record, folder: OutputFolder) -> Record:
@@ -29,7 +29,9 @@ def merge_shards(shards: Sequence[Path], record: Record, folder: OutputFolder) -
     if earlier and earlier.finished and is_whole(folder.path, earlier):
         return earlier
     if earlier and earlier.program != record.program:
-        raise InputError(f"{folder.path} holds pictures of another version: choose another --output_dir")
+        raise InputError(
+            f"{folder.path} holds pictures of another version: choose another {OPTION.output_dir}"
+        )
     record.save(folder)
     for part in record.parts:
         with folder.writing(part):
@@ -46,7 +48,9 @@ def checked_shards(request: DatasetRequest) -> tuple[list[Path], Record]:
             field.name not in ("merge", "output_dir", "format")
             and getattr(request, field.name) != field.default
         ):
-            raise InputError(f"--merge takes only --output_dir and --format, not --{field.name}")
+            raise InputError(
+                f"{OPTION.merge} takes only {OPTION.output_dir} and {OPTION.format}, not {OPTION[field.name]}"
+            )
     found: dict[str, Path] = {}
     folders, whole, total = request.merge, None, ""
     for folder in folders:
@@ -58,7 +62,7 @@ def checked_shards(request: DatasetRequest) -> tuple[list[Path], Record]:
         shard = str(record.settings.get("shard"))
         record.settings["shard"], record.finished = "1/1", False
         whole, total = whole or record, total or shard.partition("/")[2]
-        flags = whole.differences(record.settings, record.seed) + ["--shard"] * (
+        flags = whole.differences(record.settings, record.seed) + [OPTION.shard] * (
             not shard.endswith(f"/{total}")
         )
         if flags or record.program != whole.program:
@@ -69,7 +73,7 @@ def checked_shards(request: DatasetRequest) -> tuple[list[Path], Record]:
         found[shard] = folder
     names = (f"{number}/{total}" for number in range(1, int(total) + 1))
     if missing := next((name for name in names if name not in found), None):
-        raise InputError(f"--merge lacks shard {missing}")
+        raise InputError(f"{OPTION.merge} lacks shard {missing}")
     assert whole
     return [found[name] for name in sorted(found, key=lambda name: (len(name), name))], whole
 

@@ -8,9 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from dataset_utils.user_input import InputError
+from plumbing.errors import OPTION, InputError
 
-MAX_COUNT = 10**9 - 1  # file names and LMDB keys have nine digits
 ENDLESS = 2**62
 MAX_TEXT_TRIES = 2000
 TRAINING, VALIDATION = "train", "val"  # the folders that PARSeq and Hugging Face look for
@@ -26,13 +25,11 @@ class Judge(Protocol):
 
 def shard_indices(count: int | None, shard: str | None) -> range:
     """The pictures of the whole dataset that belong to this shard. Without a count they never end."""
-    if count is not None and not 1 <= count <= MAX_COUNT:
-        raise InputError(f"--count must be from 1 to {MAX_COUNT:,}, not {count}")
     match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", "1/1" if shard is None else shard)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise InputError(f"--shard must be I/N with I from 1 to N, such as 1/4, not {shard!r}")
+        raise InputError(f"{OPTION.shard} must be I/N with I from 1 to N, such as 1/4, not {shard!r}")
     if count and int(match[2]) > count:
-        raise InputError(f"--shard {shard} has more parts than the {count} pictures of --count")
+        raise InputError(f"{OPTION.shard} {shard} has more parts than the {count} pictures of {OPTION.count}")
     return range(int(match[1]) - 1, count or ENDLESS, int(match[2]))
 
 
@@ -46,7 +43,7 @@ def split_words(words: Sequence[str], share: float) -> dict[str, list[str]]:
     """The lowest lots are held out, so that even a short list gives its share."""
     lots = list(map(_lot, words))
     if len(distinct := sorted(set(lots))) < 2:
-        raise InputError("--validation needs at least two different texts in --words_file")
+        raise InputError(f"{OPTION.validation} needs at least two different texts in {OPTION.words_file}")
     limit = distinct[min(max(round(share * len(distinct)), 1), len(distinct) - 1)]
     sides: dict[str, list[str]] = {TRAINING: [], VALIDATION: []}
     for word, lot in zip(words, lots, strict=True):
@@ -89,5 +86,9 @@ class DatasetPlan:
                 if self._judge.can_draw(text):
                     return text, picture_seed
         if not is_on_this_side:
-            raise InputError("there are too few different texts for this --validation: raise its share")
-        raise InputError("this model or these fonts cannot draw the built-in Latin texts: give --words_file")
+            raise InputError(
+                f"there are too few different texts for this {OPTION.validation}: raise its share"
+            )
+        raise InputError(
+            f"this model or these fonts cannot draw the built-in Latin texts: give {OPTION.words_file}"
+        )

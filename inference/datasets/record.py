@@ -1,47 +1,33 @@
 """dataset.json, and finding where a stopped run left off. labels.tsv is the journal of finished pictures."""
 
-import dataclasses
 import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
 
-import numpy as np
-from pydantic import BaseModel, JsonValue, NonNegativeInt, ValidationError
+from pydantic import Field, ValidationError
 
-from config import PRETRAINED
-from dataset_utils.files import fingerprints
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.plain import write_whole
-from dataset_utils.user_input import InputError
+from inference import resuming
 from inference.datasets.dataset import Dataset, DatasetRequest
 from inference.datasets.formats import FORMAT_FILES, IMAGES, LABELS, labels_in
 from inference.datasets.plan import TRAINING, VALIDATION
-from inference.words.options import SceneOptions
-from models.model_files import WEIGHTS, model_folder
+from inference.resuming import ADVICE, RunRecord, Settings
+from plumbing.errors import InputError
+from plumbing.output_folder import OutputFolder
+from plumbing.plain import write_whole
 
 RECORD = "dataset.json"
 BOXES = "boxes.jsonl"
 MASKS = "masks"
 PREVIEW = "preview.png"
 PARTIAL_FILE = re.compile(r"\.(\d{9}|preview|dataset)\.\w+\.\d+\.partial")
-DRAWING_PACKAGES = ("aster_ocr", "dataset_utils", "inference", "models", "projector")
-ADVICE = "choose another --output_dir"
-
-Settings = dict[str, JsonValue]
 
 
-class Record(BaseModel):
-    version: Literal[1] = 1
-    seed: NonNegativeInt
-    settings: Settings
-    knobs: Settings = {}  # the artist's own, resolved
-    program: str = ""
+class Record(RunRecord):
+    knobs: Settings = Field(default_factory=dict)  # the artist's own, resolved
     characters: str = ""  # of the whole dataset, where this folder began as a shard
     finished: bool = False
 
@@ -53,13 +39,6 @@ class Record(BaseModel):
     def parts(self) -> tuple[str, ...]:
         return (TRAINING, VALIDATION) if self.settings.get("validation") else ("",)
 
-    def differences(self, settings: Settings, seed: int | None) -> list[str]:
-        """The flags that differ. A record that is older than a flag has that flag's default."""
-        defaults = _chosen(DatasetRequest())
-        own = {name: self.settings.get(name, defaults.get(name)) for name in settings}
-        changed = [name for name, value in settings.items() if own[name] != value]
-        return [f"--{name}" for name in changed + ["seed"] * (seed not in (None, self.seed))]
-
 
 def picture_name(index: int) -> str:
     return f"{IMAGES}/{index:09}.jpg"
@@ -69,47 +48,13 @@ def mask_name(index: int) -> str:
     return f"{MASKS}/{index:09}.png"
 
 
-def fingerprint(path: Path | np.ndarray | None) -> str | None:
-    if isinstance(path, np.ndarray):
-        return fingerprints.fingerprint([path.tobytes()])
-    return None if path is None else fingerprints.quick_fingerprint(path)
-
-
-@cache
-def program() -> str:
-    """Of the code that draws and the shipped weights. A version number would miss a checkout's changes."""
-    root = PRETRAINED.parent
-    sources = [file for package in DRAWING_PACKAGES for file in sorted((root / package).rglob("*.py"))]
-    weights = [PRETRAINED / task / WEIGHTS for task in ("words", "ocr", "ink")]
-    code = (file.read_bytes().replace(b"\r\n", b"\n") for file in [root / "config.py", *sources])
-    return fingerprints.fingerprint([*code, *weights])
-
-
-def _plain(value: Any) -> Any:
-    """As it comes back from JSON, with a fingerprint for each path or array."""
-    if isinstance(value, Path | np.ndarray):
-        return fingerprint(value)
-    if isinstance(value, Mapping):
-        return {str(key): _plain(part) for key, part in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
-
-
-def _chosen(request: DatasetRequest) -> Settings:
-    names = [field.name for field in dataclasses.fields(SceneOptions) if field.name != "seed"]
-    return {
-        name: _plain(getattr(request, name)) for name in ("pattern", "validation", "boxes", "masks", *names)
-    }
-
-
 def settings_of(dataset: Dataset) -> Settings:
-    """All that the user chose and that decides the files' content, but for the seed."""
-    request, indices, words = dataset.request, dataset.indices, dataset.words
-    model = request.model and model_folder(request.model, "words")  # not an experiment's logs
-    return {
+    """Return all that the user chose and that decides the files' content, but for the seed."""
+    indices, words = dataset.indices, dataset.words
+    return resuming.settings_of(dataset.request) | {
         "count": indices.stop,
         "shard": f"{indices.start + 1}/{indices.step}",
         "words_file": hashlib.sha256("\n".join(words).encode()).hexdigest()[:16] if words else None,
-        **_chosen(dataclasses.replace(request, model=model)),
     }
 
 

@@ -9,9 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import BinaryIO
 
-from dataset_utils.user_input import NOTICES, InputError
 from inference.datasets.dataset import (
-    DEFAULT_FOLDER,
     Artist,
     Dataset,
     DatasetRequest,
@@ -20,14 +18,17 @@ from inference.datasets.dataset import (
     jpeg,
     png,
 )
+from plumbing.errors import NOTICES, OPTION, InputError
 
 
 def stream_dataset(request: DatasetRequest, artist: Artist | None = None) -> None:
-    if request.format or request.output_dir != DEFAULT_FOLDER:
-        raise InputError("--stream writes no files, so it takes no --format or --output_dir")
+    if request.format or request.output_dir != DatasetRequest.output_dir:
+        raise InputError(
+            f"{OPTION.stream} writes no files, so it takes no {OPTION.format} or {OPTION.output_dir}"
+        )
     dataset = Dataset(request, artist, endless=True)
     if os.isatty(1):
-        raise InputError("--stream writes a tar archive: send it to a pipe or a file")
+        raise InputError(f"{OPTION.stream} writes a tar archive: send it to a pipe or a file")
     members = partial(_members, request.boxes, request.masks)
     with (
         suppress(BrokenPipeError),  # the reader has had enough

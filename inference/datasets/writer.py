@@ -1,7 +1,6 @@
 """`infer.py --infer_type dataset`: labelled word pictures for training an OCR."""
 
 import json
-import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,18 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tqdm import tqdm
-
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.user_input import InputError
 from inference.datasets import dataset as drawing
 from inference.datasets.dataset import Artist, Dataset, DatasetRequest, DrawnWord, corners, jpeg, png
 from inference.datasets.formats import IMAGES, LABELS, format_named, write_format
 from inference.datasets.merge import checked_shards, merge_shards
 from inference.datasets.plan import Part
 from inference.datasets.record import (
-    ADVICE,
     BOXES,
     MASKS,
     PREVIEW,
@@ -32,11 +25,16 @@ from inference.datasets.record import (
     knobs_of,
     mask_name,
     picture_name,
-    program,
     rewind,
     settings_of,
 )
 from inference.datasets.stream import stream_dataset
+from inference.like.artist import LikeArtist
+from inference.resuming import ADVICE, program
+from plumbing.errors import NOTICES, InputError
+from plumbing.output_folder import OutputFolder
+from plumbing.progress import advance, say
+from plumbing.sheets import contact_sheet
 
 PREVIEW_PICTURES = 120
 
@@ -58,7 +56,7 @@ def write_dataset(request: DatasetRequest, artist: Artist | None = None) -> None
         own_texts = any(record.settings.get(name) for name in ("words_file", "pattern", "like"))
         count, names = write_format(folder, record.parts, trainer, record.characters, own_texts)
     places = " and ".join(str(folder.path / part) for part in record.parts)
-    print(f"{count:,} pictures in {places}, with {', '.join([LABELS, *names])}; see {PREVIEW}")
+    say(f"{count:,} pictures in {places}, with {', '.join([LABELS, *names])}; see {PREVIEW}")
 
 
 def _complete(dataset: Dataset, folder: OutputFolder) -> Record:
@@ -66,28 +64,37 @@ def _complete(dataset: Dataset, folder: OutputFolder) -> Record:
     record = earlier_record(folder.path, settings, dataset.request.seed, parts)
     dataset.seed = record.seed if record else dataset.seed
     if record and record.finished and is_whole(folder.path, record):
-        print(f"Seed: {record.seed}\nThis dataset is already complete. For a new one, {ADVICE}.")
+        say(f"Seed: {record.seed}\nThis dataset is already complete. For a new one, {ADVICE}.")
         return record
     knobs = knobs_of(dataset)
-    if record and has_pictures(folder.path, parts) and (record.program, record.knobs) != (program(), knobs):
-        raise InputError(
-            f"{folder.path} holds an incomplete dataset from another version of ScanGAN or of its weights, "
-            f"whose pictures would differ: finish it with that version, or {ADVICE}"
-        )
+    if record and has_pictures(folder.path, parts):
+        record.require_program("words", folder.path)
     intact = [
         intact_pictures(folder.path / part.name, part.indices, dataset.request) for part in dataset.parts
     ]
+    if isinstance(artist := dataset.artist, LikeArtist) and not any(intact):
+        _write_sheet(artist, folder.path.resolve())
     characters = dataset.characters() if dataset.indices.step > 1 else record.characters if record else ""
     record = Record(
-        seed=dataset.seed, settings=settings, knobs=knobs, program=program(), characters=characters
+        seed=dataset.seed, settings=settings, knobs=knobs, program=program("words"), characters=characters
     )
     record.save(folder)
-    print(f"Seed: {record.seed}", flush=True)
+    say(f"Seed: {record.seed}")
     for part, done in zip(dataset.parts, intact, strict=True):
         _write_remaining(dataset, part, done, OutputFolder(folder.path / part.name))
     record.finished = True
     record.save(folder)
     return record
+
+
+def _write_sheet(artist: LikeArtist, dataset: Path) -> None:
+    """Write it beside the dataset, since it shows the user's own crops and datasets get passed on."""
+    beside, content = OutputFolder(dataset.parent), artist.sheet().encode(errors="replace")
+    try:
+        beside.write(name := beside.claim(f"{dataset.name}-study", ".html"), content)
+        say(f"See the study of the crops in {beside.path / name}")
+    except InputError as error:
+        NOTICES.info("The study of the crops is not shown: %s", error)
 
 
 def _write_remaining(dataset: Dataset, part: Part, done: int, folder: OutputFolder) -> None:
@@ -102,18 +109,15 @@ def _write_remaining(dataset: Dataset, part: Part, done: int, folder: OutputFold
     if done == total:
         return
     if done:
-        print(f"Resuming after {done:,} of {total:,} pictures", flush=True)
+        say(f"Resuming after {done:,} of {total:,} pictures")
     save = _BatchSaver(folder.path, part.indices.start, request.boxes, request.masks)
-    pause = 0.2 if sys.stderr.isatty() else 10
-    with (
-        tqdm(total=total, initial=done, unit=" pictures", mininterval=pause, smoothing=0.05) as progress,
-        closing(dataset.batches(part, save, done)) as batches,
-    ):
+    advance(done, total, "pictures")
+    with closing(dataset.batches(part, save, done)) as batches:
         for lines in batches:
             if lines.boxes:
                 folder.append_line(BOXES, lines.boxes)
             folder.append_line(LABELS, lines.labels)
-            progress.update(lines.pictures)
+            advance(done := done + lines.pictures, total, "pictures")
 
 
 class _BatchLines(NamedTuple):

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from dataset_utils.lettering.geometry import Placed
-from dataset_utils.user_input import InputError
-from inference.words.kit import WordKit, open_kit
-from inference.words.options import WordOptions
+from inference.words.generator import WordGenerator, open_generator
+from inference.words.request import FontOptions, WordOptions
 from inference.words.style_choice import StyleChoice
 from inference.words.styles import WordStyle
 from inference.words.typesetting import FontSetter, PenSetter, is_drawable
-from inference.words.word import Word
+from inference.words.word import DrawnWord
+from lettering.fonts import find_faces, named_faces
+from lettering.geometry import Placed
+from plumbing.errors import OPTION, InputError
 
 RAMP = np.linspace(0, 1, 256)[:, None]
 LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
@@ -24,14 +25,12 @@ def word_rng(text: str, seed: int, attempt: int) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(text.encode()), attempt])
 
 
-def _setter(kit: WordKit, options: WordOptions) -> FontSetter | PenSetter:
+def setter_for(generator: WordGenerator, options: FontOptions) -> FontSetter | PenSetter:
     if options.language is not None and not LANGUAGE_TAG.fullmatch(options.language):
-        raise InputError(f"--language takes a tag such as ja, zh-Hant or sr, not {options.language!r}")
+        raise InputError(f"{OPTION.language} takes a tag such as ja, zh-Hant or sr, not {options.language!r}")
     if options.fonts:
-        return FontSetter(options.fonts, names=options.faces, language=options.language)
-    if options.faces or options.language:
-        raise InputError("--faces and --language choose among --fonts: give those too")
-    return PenSetter(kit)
+        return FontSetter(named_faces(find_faces(options.fonts), options.faces), options.language)
+    return PenSetter(generator)
 
 
 class WordArtist:
@@ -39,9 +38,9 @@ class WordArtist:
 
     def __init__(self, options: WordOptions | None = None) -> None:
         options = options or WordOptions()
-        self.kit = kit = open_kit(options.model)
-        self.setter = _setter(kit, options)
-        self.styles = StyleChoice(kit, options)
+        self.generator = generator = open_generator(options.model)
+        self.setter = setter_for(generator, options)
+        self.styles = StyleChoice(generator, options)
 
     def require_drawable(self, text: str) -> None:
         self.setter.require_drawable(text)
@@ -56,18 +55,18 @@ class WordArtist:
         styles: Sequence[WordStyle],
         plainnesses: Sequence[float],
         rngs: Sequence[np.random.Generator],
-    ) -> list[Word]:
+    ) -> list[DrawnWord]:
         """A picture of plainness 1 is its bare ink in the style's two colours, and needs no painter."""
         return list(map(self._painted, texts, placed, styles, plainnesses, rngs))
 
     def _painted(
         self, text: str, placed: Placed, style: WordStyle, plainness: float, rng: np.random.Generator
-    ) -> Word:
+    ) -> DrawnWord:
         picture = flat(placed.scene, style)
         if plainness < 1:
-            painted = self.kit.networks.paint(placed.scene, style.appearance, rng)
+            painted = self.generator.networks.paint(placed.scene, style.appearance, rng)
             picture = cv2.addWeighted(painted, 1 - plainness, picture, plainness, 0)
-        return Word(text, picture, placed.word, placed.boxes, placed.period)
+        return DrawnWord(text, picture, placed.word, placed.boxes, placed.period)
 
 
 def flat(cover: np.ndarray, style: WordStyle) -> np.ndarray:

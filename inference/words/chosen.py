@@ -1,39 +1,27 @@
 """`--infer_type chosen_words`: each inference draws all the words in one style."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
-from dataset_utils.files.labels import read_words
-from dataset_utils.files.latents import latents_text
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.files.pictures import encoded
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.user_input import NOTICES, InputError, seed_or_fresh
-from inference.words.hands import Styled, open_hand
-from inference.words.options import WordOptions
+from inference.words.drawers import Styled, open_drawer
+from inference.words.request import WordsRequest
+from plumbing.errors import NOTICES, OPTION, InputError, counted, seed_or_fresh
+from plumbing.invisible import as_labels
+from plumbing.labels import read_words
+from plumbing.latents import latents_text
+from plumbing.output_folder import OutputFolder
+from plumbing.pictures import encoded
+from plumbing.progress import say, tracked
+from plumbing.sheets import contact_sheet
 
 MAX_PICTURES = 1_000_000
 PICTURES_AT_ONCE = 256
 SHEET_PICTURES = 120
 LABELS = "labels.tsv"
 OWN_LABEL = re.compile(rb"\d+_[^\t/]*_image(-\d+)?\.png\t")
-
-
-@dataclass(frozen=True)
-class WordsRequest(WordOptions):
-    words_to_generate: Sequence[str] = ()
-    words_file: Path | None = None
-    column: str | None = None
-    encoding: str | None = None
-    sentence: bool = False
-    output_dir: Path = Path("output/words")
-    num_inferences: int = 20  # inference i takes seed + i
 
 
 def _require_own_labels(folder: Path) -> None:
@@ -44,7 +32,7 @@ def _require_own_labels(folder: Path) -> None:
             first = file.readline(1000)
     if (folder / "dataset.json").exists() or (first and not OWN_LABEL.match(first)):
         raise InputError(
-            f"{folder} holds a dataset, whose labels would be spoiled: choose another --output_dir"
+            f"{folder} holds a dataset, whose labels would be spoiled: choose another {OPTION.output_dir}"
         )
 
 
@@ -52,20 +40,20 @@ class ChosenWords:
     """A request whose input has all been read and found good. Iterating draws it."""
 
     def __init__(self, request: WordsRequest) -> None:
-        texts = [unicodedata.normalize("NFC", text) for text in request.words_to_generate]
+        texts = as_labels(request.words_to_generate)
         texts += (
             read_words(request.words_file, request.column, request.encoding) if request.words_file else []
         )
         if not texts:
-            raise InputError("say what to draw, with --words_to_generate or --words_file")
+            raise InputError(f"say what to draw, with {OPTION.words_to_generate} or {OPTION.words_file}")
         self.request, self.texts = request, [" ".join(texts)] if request.sentence else texts
         if len(self) > MAX_PICTURES:
             raise InputError(
-                f"chosen_words draws at most {MAX_PICTURES:,} pictures: use --infer_type dataset"
+                f"chosen_words draws at most {MAX_PICTURES:,} pictures: use {OPTION.infer_type} dataset"
             )
-        self.seed, self._hand = seed_or_fresh(request.seed), open_hand(request)
+        self.seed, self._drawer = seed_or_fresh(request.seed), open_drawer(request)
         for text in self.texts:
-            self._hand.require_drawable(text)
+            self._drawer.require_drawable(text)
 
     def __len__(self) -> int:
         return len(self.texts) * self.request.num_inferences
@@ -74,7 +62,7 @@ class ChosenWords:
         unjudged = 0
         for start in range(0, len(self), PICTURES_AT_ONCE):
             places = [divmod(job, len(self.texts)) for job in range(len(self))[start:][:PICTURES_AT_ONCE]]
-            drawn = self._hand.draw(
+            drawn = self._drawer.draw(
                 [self.texts[place] for _, place in places], [self.seed + inference for inference, _ in places]
             )
             unjudged += sum(not word.judged for word, _ in drawn)
@@ -84,12 +72,12 @@ class ChosenWords:
                 f"The reader could not judge {unjudged:,} of the {len(self):,} pictures: look them over"
             )
 
-    def export(self, folder: OutputFolder, progress: bool = False) -> list[Path]:
+    def export(self, folder: OutputFolder) -> list[Path]:
         """Write the pictures, their labels and styles, and a contact sheet. Returns the pictures' paths."""
         _require_own_labels(folder.path)
         paths: list[Path] = []
         tiles: list[np.ndarray] = []
-        for word, style in tqdm(self, unit="word", disable=None if progress else True, leave=False, delay=5):
+        for word, style in tracked(self, len(self), "words"):
             inference, place = divmod(len(paths), len(self.texts))
             if place == 0:
                 folder.write(
@@ -110,7 +98,7 @@ class ChosenWords:
 def write_words(request: WordsRequest) -> list[Path]:
     words = ChosenWords(request)
     with OutputFolder(request.output_dir) as folder:
-        print(f"Seed {words.seed}")
-        paths = words.export(folder, progress=True)
-    print(f"Wrote {len(paths)} word picture{'s' * (len(paths) > 1)} to {folder.path}")
+        say(f"Seed {words.seed}")
+        paths = words.export(folder)
+    say(f"Wrote {counted(len(paths), 'word picture')} to {folder.path}")
     return paths

@@ -8,22 +8,23 @@ import cv2
 import numpy as np
 
 from config import WORD_HEIGHT
-from dataset_utils.colours import hex_name
-from dataset_utils.lettering.camera import photograph, random_colour
-from dataset_utils.lettering.geometry import HEIGHTS, TALLEST, Placed, place, tracking
-from dataset_utils.lettering.glyphs import Ink
-from dataset_utils.lettering.layout import Flow
-from dataset_utils.lettering.printing import dotted, faded, photocopied
-from dataset_utils.lettering.scene import Scene, chosen_scene
-from dataset_utils.lettering.scripts import is_separate
-from dataset_utils.lettering.signs import on_a_plate, unevenly_lit, with_relief
 from dataset_utils.sources.texts import random_text
-from dataset_utils.user_input import InputError
+from inference.datasets.request import DatasetOptions
+from inference.retrying import retried
 from inference.words.artist import WordArtist, flat, word_rng
 from inference.words.checks import ink_is_inside
-from inference.words.options import SceneOptions
 from inference.words.styles import WordStyle
-from inference.words.word import Word
+from inference.words.word import DrawnWord
+from lettering.camera import photograph, random_colour
+from lettering.geometry import HEIGHTS, Placed, place, tracking
+from lettering.glyphs import Ink
+from lettering.layout import Flow
+from lettering.printing import dotted, faded, photocopied
+from lettering.scene import Scene, chosen_scene
+from lettering.scripts import is_separate
+from lettering.signs import on_a_plate, unevenly_lit, with_relief
+from plumbing.colours import hex_name
+from plumbing.errors import OPTION, InputError
 
 SCENE_TRIES = 24
 WILD_TRIES = 4  # after these, each try is calmer
@@ -31,7 +32,6 @@ CRISP_SHARE = 0.4  # as posters and screens are: in flat colours, which also spa
 SCENE_PLAINNESS, FULL_TEXTURE_PERIOD = 0.9, 10
 # The painter's blur spoils small letters, and large pictures are slow, so long words are painted lower.
 USUAL_PIXELS, SIZE_SPREAD = 12_000, 0.18
-LOWEST = 24
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,9 @@ def _texture(placed: Placed, rng: np.random.Generator) -> float:
 class SceneArtist(WordArtist):
     random_text = staticmethod(random_text)
 
-    def __init__(self, options: SceneOptions | None = None) -> None:
-        self._options = options = options or SceneOptions()
+    def __init__(self, options: DatasetOptions | None = None) -> None:
+        self._options = options = options or DatasetOptions()
         self.scene = chosen_scene(options.scene, options.set)
-        if options.height is not None and not LOWEST <= options.height <= TALLEST:
-            raise InputError(f"--height must be from {LOWEST} to {TALLEST}, not {options.height}")
         super().__init__(options)
 
     def settings(self) -> dict[str, float | str | None]:
@@ -126,7 +124,7 @@ class SceneArtist(WordArtist):
             else random_colour(plan.rng)
         )
 
-    def _seen(self, plan: _Plan, word: Word, placed: Placed, scene: Scene) -> Word:
+    def _seen(self, plan: _Plan, word: DrawnWord, placed: Placed, scene: Scene) -> DrawnWord:
         rng, picture, period = plan.rng, word.picture, placed.period
         if rng.random() < scene.photocopy:
             picture = photocopied(placed.scene, plan.style.colours, period, rng)
@@ -143,7 +141,7 @@ class SceneArtist(WordArtist):
             picture = cv2.resize(picture, word.mask.shape[::-1], interpolation=cv2.INTER_CUBIC)
         return word.seen_as(picture)
 
-    def _scenes(self, texts: Sequence[str], seeds: Sequence[int], attempt: int) -> list[Word | None]:
+    def _scenes(self, texts: Sequence[str], seeds: Sequence[int], attempt: int) -> list[DrawnWord | None]:
         """None where the ink is not seen."""
         calm = 0.8 ** max(attempt + 1 - WILD_TRIES, 0)
         scene = self.scene.calmer(calm)
@@ -160,7 +158,7 @@ class SceneArtist(WordArtist):
         painted = self.paint(texts, placed, styles, plainnesses, rngs)
         return [self._checked(*parts, scene) for parts in zip(plans, painted, placed, strict=True)]
 
-    def _checked(self, plan: _Plan, word: Word, placed: Placed, scene: Scene) -> Word | None:
+    def _checked(self, plan: _Plan, word: DrawnWord, placed: Placed, scene: Scene) -> DrawnWord | None:
         seen = self._seen(plan, word, placed, scene)
         if not (is_seen := seen.is_visible()):  # a plainer view of this painting is cheaper than a new one
             plainer = cv2.addWeighted(word.picture, 0.5, flat(placed.scene, plan.style), 0.5, 0)
@@ -170,16 +168,14 @@ class SceneArtist(WordArtist):
             return None
         return seen.turned(plan.quarters) if plan.quarters else seen
 
-    def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[Word]:
+    def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[DrawnWord]:
         """Dataset pictures, each with its own style and geometry. Hard ones stay; invisible ones do not."""
-        done: dict[int, Word] = {}
-        pending = list(range(len(texts)))
-        for attempt in range(SCENE_TRIES):
-            if pending:
-                words = self._scenes([texts[i] for i in pending], [seeds[i] for i in pending], attempt)
-                done |= {index: word for index, word in zip(pending, words, strict=True) if word}
-                pending = [index for index in pending if index not in done]
-        if pending:
-            advice = ": try a greater --height" if self._options.height else ""
+
+        def draw(places: list[int], attempt: int) -> list[DrawnWord | None]:
+            return self._scenes([texts[i] for i in places], [seeds[i] for i in places], attempt)
+
+        done = retried(range(len(texts)), range(SCENE_TRIES), draw)
+        if pending := [index for index in range(len(texts)) if index not in done]:
+            advice = f": try a greater {OPTION.height}" if self._options.height else ""
             raise InputError(f"{texts[pending[0]]!r} does not stand out in this style{advice}")
         return [done[index] for index in range(len(texts))]

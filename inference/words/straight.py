@@ -1,18 +1,19 @@
 """Chosen words: straight, and drawn again until ASTER reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dataset_utils.lettering.geometry import place
-from dataset_utils.user_input import InputError
+from inference.retrying import retried
 from inference.words.artist import WordArtist, word_rng
 from inference.words.checks import ink_is_inside
 from inference.words.controls import are_read, can_be_judged
 from inference.words.styles import WordStyle
 from inference.words.typesetting import PenSetter
-from inference.words.word import Word
+from inference.words.word import DrawnWord
+from lettering.geometry import place
+from plumbing.errors import InputError
 
 # For each try of a chosen word: extra letter spacing, and how far its blur and grain are taken back.
 RETRIES = ((0.0, 0.0), (0.03, 0.0), (0.06, 0.25), (0.03, 0.5), (0.08, 0.7), (0.04, 1.0))
@@ -23,7 +24,7 @@ PROBES = ("Harbour", "quickly", "JUDGE", "2048")  # any working pen writes most 
 
 def _straight(
     artist: WordArtist, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle], attempt: int
-) -> list[Word]:
+) -> list[DrawnWord]:
     rngs = [word_rng(text, seed, attempt) for text, seed in zip(texts, seeds, strict=True)]
     spacing, plainness = RETRIES[attempt]
     inks = artist.setter.inks(texts, styles, [spacing] * len(texts), seeds)
@@ -39,29 +40,14 @@ def draw_unchecked(
     return [word.picture for word in _straight(artist, texts, seeds, styles, 0)]
 
 
-class _Tries:
-    """Words by their places in the request."""
-
-    def __init__(self, artist: WordArtist, texts: Sequence[str], seeds: Sequence[int]) -> None:
-        self._artist, self._texts, self._seeds = artist, texts, seeds
-        self.read: dict[int, Word] = {}
-        self.unread: dict[int, Word] = {}
-
-    def make(self, styles: dict[int, WordStyle], attempt: int, keeps_unread: bool = True) -> None:
-        """Try those of the words that are not yet settled."""
-        pending = [index for index in styles if index not in self.read]
-        texts, seeds = [self._texts[i] for i in pending], [self._seeds[i] for i in pending]
-        drawn = _straight(self._artist, texts, seeds, [styles[i] for i in pending], attempt)
-        visible = {
-            i: one
-            for i, one in zip(pending, drawn, strict=True)
-            if ink_is_inside(one.mask) and one.is_visible()
-        }
-        for (index, word), verdict in zip(visible.items(), are_read(list(visible.values())), strict=True):
-            if verdict is not False:
-                self.read[index] = replace(word, judged=bool(verdict))
-            elif keeps_unread and (attempt <= UNREAD_TRY or index not in self.unread):
-                self.unread[index] = word
+def _checked(words: list[DrawnWord]) -> list[tuple[DrawnWord, bool] | None]:
+    """Give None for each word whose ink is not seen, and for the others whether ASTER misreads them."""
+    visible = [word for word in words if ink_is_inside(word.mask) and word.is_visible()]
+    verdicts = dict(zip(visible, are_read(visible), strict=True))
+    return [
+        (replace(word, judged=bool(verdicts[word])), verdicts[word] is False) if word in verdicts else None
+        for word in words
+    ]
 
 
 def _writes_legibly(artist: WordArtist, styles: Sequence[WordStyle]) -> list[bool]:
@@ -78,31 +64,37 @@ def _writes_legibly(artist: WordArtist, styles: Sequence[WordStyle]) -> list[boo
 
 def draw_words(
     artist: WordArtist, texts: Sequence[str], seeds: Sequence[int], styles: Sequence[WordStyle]
-) -> list[Word]:
+) -> list[DrawnWord]:
     """Straight words that ASTER reads, or that are beyond it and in a typeface that it reads."""
-    tries, tables = _Tries(artist, texts, seeds), artist.kit.tables
-    for attempt in range(len(RETRIES)):
-        tries.make(dict(enumerate(styles)), attempt)
-    doubtful = [
-        index for index in range(len(texts)) if index not in tries.read or not tries.read[index].judged
-    ]
+    tables, unread = artist.generator.tables, dict[int, DrawnWord]()
+
+    def draw(
+        places: list[int], attempt: int, own: Mapping[int, WordStyle] | None = None
+    ) -> list[DrawnWord | None]:
+        chosen = [(own or styles)[i] for i in places]
+        drawn = _checked(
+            _straight(artist, [texts[i] for i in places], [seeds[i] for i in places], chosen, attempt)
+        )
+        for index, one in zip(places, drawn, strict=True):
+            if one and one[1] and not own and (attempt <= UNREAD_TRY or index not in unread):
+                unread[index] = one[0]
+        return [one[0] if one and not one[1] else None for one in drawn]
+
+    def borrow(places: list[int], rank: int) -> list[DrawnWord | None]:
+        faces = {i: np.resize(tables.stand_ins(styles[i], LENDERS), LENDERS)[rank] for i in places}
+        lent = {i: tables.of_face(face, styles[i].appearance) for i, face in faces.items()}
+        return draw(places, UNREAD_TRY + rank % 2, lent)
+
+    done = retried(range(len(texts)), range(len(RETRIES)), draw)
+    doubtful = [index for index in range(len(texts)) if index not in done or not done[index].judged]
     legible = dict(zip(doubtful, _writes_legibly(artist, [styles[i] for i in doubtful]), strict=True))
-    misread = [index for index in doubtful if index not in tries.read and legible[index]]
+    misread = [index for index in doubtful if index not in done and legible[index]]
     judged = can_be_judged(artist.setter, [texts[i] for i in misread], [seeds[i] for i in misread])
-    tries.read |= {
-        i: tries.unread[i] for i, can in zip(misread, judged, strict=True) if not can and i in tries.unread
-    }
-    lenders = {index: tables.stand_ins(styles[index], LENDERS) for index in misread}
-    for rank in range(LENDERS):
-        lent = {
-            i: tables.of_face(faces[rank], styles[i].appearance)
-            for i, faces in lenders.items()
-            if rank < len(faces)
-        }
-        tries.make(lent, UNREAD_TRY + rank % 2, keeps_unread=False)
-    if failed := [index for index in doubtful if index not in tries.read or not legible[index]]:
+    done |= {i: unread[i] for i, can in zip(misread, judged, strict=True) if not can and i in unread}
+    done |= retried((i for i in misread if i not in done), range(LENDERS), borrow)
+    if failed := [index for index in doubtful if index not in done or not legible[index]]:
         raise InputError(
             f"{texts[failed[0]]!r} was not legible in {len(RETRIES)} tries with seed {seeds[failed[0]]}: "
             "try another seed, style or model"
         )
-    return [tries.read[index] for index in range(len(texts))]
+    return [done[index] for index in range(len(texts))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from config import ASCII
-from dataset_utils.files.pictures import LUMA
+from plumbing.pictures import LUMA
 
 COLOURS = 6  # an appearance begins with the ink's and the ground's RGB
 LEAST_CONTRAST = 0.3  # the distance between those two, on the [-1, 1] scale

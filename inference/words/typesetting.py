@@ -5,20 +5,19 @@ from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
-from dataset_utils.lettering.font_ink import font_ink
-from dataset_utils.lettering.fonts import find_faces, named_faces
-from dataset_utils.lettering.glyphs import Ink, set_line
-from dataset_utils.lettering.layout import Flow
-from dataset_utils.lettering.outlines import is_unseen
-from dataset_utils.lettering.shaping import cannot_draw, shape
 from dataset_utils.sources.texts import other_text, random_text
-from dataset_utils.user_input import InputError
-from inference.words.kit import WordKit
+from inference.words.generator import WordGenerator
 from inference.words.styles import WordStyle
+from lettering.font_ink import font_ink
+from lettering.fonts import Face
+from lettering.glyphs import Ink, set_line
+from lettering.layout import Flow
+from lettering.outlines import is_unseen
+from lettering.shaping import cannot_draw, shape
+from plumbing.errors import OPTION, InputError
 
 LONGEST_LINE = 200
 NEIGHBOURS = 96
@@ -54,15 +53,15 @@ def with_plain_spaces(text: str) -> str:
 
 
 class PenSetter:
-    def __init__(self, kit: WordKit) -> None:
-        self._kit = kit
+    def __init__(self, generator: WordGenerator) -> None:
+        self._generator = generator
 
-    def __reduce__(self) -> tuple[type, tuple[WordKit]]:
-        return PenSetter, (self._kit,)
+    def __reduce__(self) -> tuple[type, tuple[WordGenerator]]:
+        return PenSetter, (self._generator,)
 
     def require_drawable(self, text: str) -> None:
-        advice = ": give --fonts that have it"
-        require_drawable(with_plain_spaces(text), self._kit.tables.places, LONGEST_LINE, advice)
+        advice = f": give {OPTION.fonts} that have it"
+        require_drawable(with_plain_spaces(text), self._generator.tables.places, LONGEST_LINE, advice)
 
     def inks(
         self,
@@ -75,9 +74,9 @@ class PenSetter:
         keys = [
             key
             for text, style in zip(texts, styles, strict=True)
-            for key in self._kit.tables.glyph_keys(with_plain_spaces(text), style)
+            for key in self._generator.tables.glyph_keys(with_plain_spaces(text), style)
         ]
-        glyphs = iter(self._kit.networks.glyphs(keys))
+        glyphs = iter(self._generator.networks.glyphs(keys))
         lines = []
         for text, spacing, flow in zip(texts, spacings, flows or [NATURAL] * len(texts), strict=True):
             squares, metrics = zip(*islice(glyphs, len(text)), strict=True)
@@ -87,7 +86,7 @@ class PenSetter:
     @cached_property
     def _neighbours(self) -> list[tuple[str, Ink]]:
         """Drawn once: a picture shows only a strip of one."""
-        rng, tables = np.random.default_rng(0), self._kit.tables
+        rng, tables = np.random.default_rng(0), self._generator.tables
         texts = (random_text(rng) for _ in range(NEIGHBOURS))
         kept = [text for text in texts if len(text) > 3 and is_drawable(self.require_drawable, text)]
         styles = [tables.of_face(tables.face_for(text, rng), tables.appearances[0]) for text in kept]
@@ -103,15 +102,12 @@ class PenSetter:
 
 
 class FontSetter:
-    def __init__(
-        self, fonts: Path, longest: int = LONGEST_LINE, names: Sequence[str] = (), language: str | None = None
-    ) -> None:
-        self.faces = named_faces(find_faces(fonts), names)
-        self._longest, self._language = longest, language
+    def __init__(self, faces: Sequence[Face], language: str | None = None) -> None:
+        self.faces, self.language = faces, language
 
     def require_drawable(self, text: str) -> None:
-        require_drawable(text, None, self._longest)
-        shape(text, self.faces, self._language)
+        require_drawable(text, None, LONGEST_LINE)
+        shape(text, self.faces, self.language)
 
     def inks(
         self,
@@ -126,7 +122,7 @@ class FontSetter:
     def ink(self, text: str, seed: int, spacing: float = 0.0, flow: Flow = "natural") -> Ink:
         """The seed orders the faces, and the first that has the whole text draws it."""
         order = np.random.default_rng(seed).permutation(len(self.faces))
-        shaped = shape(text, [self.faces[index] for index in order], self._language, flow)
+        shaped = shape(text, [self.faces[index] for index in order], self.language, flow)
         return font_ink(text, shaped, spacing, flow)
 
     def neighbour(self, text: str, seed: int) -> Ink | None:

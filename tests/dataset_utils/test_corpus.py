@@ -5,7 +5,7 @@ import pytest
 
 from dataset_utils.corpus import balance, build_corpus, corpus_split, split_words, wikipedia_words
 from dataset_utils.sources.texts import dictionary
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 
 
 def test_without_a_corpus_the_dictionary_is_split(tmp_path):

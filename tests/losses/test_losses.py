@@ -5,13 +5,13 @@ from keras import ops
 
 from aster_ocr.likelihood import cross_entropy
 from config import PRESETS
-from dataset_utils.batches.tokens import likelier_text, to_tokens
+from dataset_utils.batches.tokens import greedy_readings, to_tokens
 from losses.adversarial import path_lengths, r1_penalty
 from losses.appearance import colour_loss, ink_loss
 from losses.ocr import all_correct
 from losses.perceptual import Lpips
 from losses.scan import scan_loss, visibility
-from models.gradients import gradient_at, gradients
+from models.gradients import gradient_at, weight_gradients
 from models.layers import Dense
 from models.randomness import Randomness
 from tests import hub
@@ -44,9 +44,9 @@ def test_colour_loss_ignores_where_colours_are():
 
 
 def test_penalties_of_linear_networks():
-    slope = rng.normal(size=(4, 4, 3)).astype(np.float32)
-    penalty = r1_penalty(lambda x: tf.reduce_sum(x * slope, (1, 2, 3)), tf.random.normal((2, 4, 4, 3)))
-    assert float(penalty) == pytest.approx(np.square(slope).sum(), rel=1e-5)
+    gradient = rng.normal(size=(4, 4, 3)).astype(np.float32)
+    penalty = r1_penalty(lambda x: tf.reduce_sum(x * gradient, (1, 2, 3)), tf.random.normal((2, 4, 4, 3)))
+    assert float(penalty) == pytest.approx(np.square(gradient).sum(), rel=1e-5)
     draw = lambda w: 3 * tf.reshape(w, (-1, 32, 32, 1))  # noqa: E731
     lengths = path_lengths(draw, tf.zeros((8, 1, 1024)), Randomness(tf.constant([0, 0])))
     np.testing.assert_allclose(lengths, 3, rtol=0.1)
@@ -66,14 +66,14 @@ def test_ocr_loss_counts_each_character_and_the_end():
 def test_the_likelier_direction_wins():
     one_hot = np.eye(len(READER.alphabet) + 1)
     forwards, backwards = one_hot[to_tokens(["cat"], READER)[0, 0]], one_hot[to_tokens(["car"], READER)[0, 1]]
-    assert likelier_text(np.stack([9 * forwards, 5 * backwards]), READER.alphabet) == "cat"
-    assert likelier_text(np.stack([5 * forwards, 9 * backwards]), READER.alphabet) == "car"
+    assert greedy_readings(np.stack([9 * forwards, 5 * backwards]), READER.alphabet)[0][0] == "cat"
+    assert greedy_readings(np.stack([5 * forwards, 9 * backwards]), READER.alphabet)[0][0] == "car"
 
 
 def test_a_weight_that_the_loss_ignores_is_an_error():
     used, ignored = Dense(2, 2), Dense(2, 2)
     with pytest.raises(ValueError, match="does not depend on"):
-        gradients(lambda: (ops.sum(used(np.ones((1, 2), np.float32))), None), [used, ignored])
+        weight_gradients(lambda: (ops.sum(used(np.ones((1, 2), np.float32))), None), [used, ignored])
 
 
 def test_lpips_grows_with_the_difference_and_has_a_gradient(monkeypatch):
@@ -84,5 +84,5 @@ def test_lpips_grows_with_the_difference_and_has_a_gradient(monkeypatch):
     )
     same, near, far = (float(lpips(picture + share * noise, picture)) for share in (0, 0.2, 1))
     assert same == pytest.approx(0, abs=1e-6) and 0 < near < far
-    _, slope = gradient_at(lambda x: lpips(x, picture), ops.array(picture + noise))
-    assert np.sum(slope * noise) > 0
+    _, gradient = gradient_at(lambda x: lpips(x, picture), ops.array(picture + noise))
+    assert np.sum(gradient * noise) > 0

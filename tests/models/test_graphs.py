@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 import pytest
 
-from dataset_utils.files.pictures import read_picture
 from models import exports, graphs
 from models.graphs import Graph
 from models.loader import load
 from models.model_files import read_model, write_model
+from plumbing.pictures import read_picture
 from qr_codes.blueprint import Blueprint
 from qr_codes.encoding import encode
 from tests.golden import sign

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from config import PRESETS
-from dataset_utils.user_input import InputError
 from models.model_files import read_card, read_model, write_model
 from models.sizes import impossible_size
+from plumbing.errors import InputError
 from tests.places import FIXTURES
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from dataset_utils.files.pictures import LUMA
 from inference.words.artist import WordArtist
-from inference.words.options import WordOptions
+from inference.words.request import WordOptions
 from models.ink_finder import InkFinder
+from plumbing.pictures import LUMA
 from projector.search import Projector
-from scangan.commands.project import project
+from scangan.commands import project
 
 LIGHT, DARK = (240, 235, 200), (30, 40, 90)
 

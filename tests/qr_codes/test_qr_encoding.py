@@ -6,7 +6,7 @@ import qrcode
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 from qr_codes import decoders
 from qr_codes.encoding import LEVELS, check_fits, encode
 from qr_codes.layout import blocks, layout, worst_block_damage
@@ -29,8 +29,9 @@ def test_any_text_round_trips(message, level):
 
 
 @pytest.mark.parametrize("version", [1, 2, 7, 15])
-def test_modules_match_an_independent_encoder(version):
-    code = encode("x" * check_fits("x", "M", version), "M", mask=5)
+@pytest.mark.parametrize(("unit", "share"), [("x", 1), ("x", 0.4), ("7", 0.5), ("A", 0.3), ("x", 0.93)])
+def test_modules_and_padding_match_an_independent_encoder(version, unit, share):
+    code = encode(unit * int(share * check_fits(unit, "M", version)), "M", 5, version, hold_level=True)
     other = qrcode.QRCode(version, qrcode.ERROR_CORRECT_M, border=0, mask_pattern=5)
     other.add_data(code.message)
     assert np.array_equal(code.modules, other.get_matrix())

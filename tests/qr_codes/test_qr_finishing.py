@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from dataset_utils.colours import parse_colours
-from dataset_utils.files.pictures import LUMA
-from dataset_utils.user_input import InputError
-from qr_codes import captures, checking, decoders, tones
+from plumbing.colours import parse_colours
+from plumbing.errors import InputError
+from plumbing.pictures import LUMA
+from qr_codes import captures, checking, cores, decoders, tones
 from qr_codes.blueprint import Blueprint
 from qr_codes.colors import Palette, recolour
 from qr_codes.encoding import encode
 from qr_codes.finishing import finish, weakness
 from qr_codes.layout import worst_block_damage
 from qr_codes.logo import BUDGET, Logo
+from qr_codes.tones import rescaled
 
 CODE = encode("https://example.org/menu?table=12")
 BLUEPRINT = Blueprint.of(CODE)
@@ -54,7 +55,8 @@ def test_repair_makes_unrelated_artwork_scan():
     assert checking.check(finish(orange_clouds(), BLUEPRINT, 1.5), CODE, thorough=True).failure is None
 
 
-def test_repair_touches_only_weak_modules():
+def test_repair_touches_only_weak_modules(monkeypatch):
+    monkeypatch.setattr(cores, "RADIUS", -1)  # cores have tests of their own
     artwork = CODE.plain(16) // 2 + 64
     artwork[18 * 16 : 19 * 16, 18 * 16 : 19 * 16] ^= 255
     assert weakness(artwork, BLUEPRINT)[18, 18] > 0.2
@@ -96,8 +98,13 @@ def test_a_decoder_that_fails_the_plain_code_does_not_count(monkeypatch):
     monkeypatch.setattr(decoders, "installed", lambda: {"zxing": working, "opencv": lambda grey: None})
     scans = checking.check(CODE.plain(16), CODE)
     assert scans.failure is None
-    assert scans.results["file"] == {"zxing": checking.READ, "opencv": checking.EXCUSED}
+    assert scans.results["file"] == {
+        "zxing": checking.READ,
+        "opencv": checking.EXCUSED,
+        checking.BY_BLOCKS: checking.READ,
+    }
     monkeypatch.setattr(decoders, "installed", lambda: {"opencv": lambda grey: None})
+    monkeypatch.setattr(decoders, "zxing_by_blocks", lambda grey: None)
     assert "no decoder" in checking.check(CODE.plain(16), CODE).failure
 
 
@@ -105,10 +112,10 @@ def palette_of(names):
     return Palette.of(parse_colours([names]))
 
 
-def test_an_added_dark_is_deep_and_saturated_and_not_brown():
+def test_an_added_dark_is_deep_and_muted_and_not_brown():
     (ink,) = palette_of("ffd9a0 cde7f8").added
     hue, saturation, _ = colorsys.rgb_to_hsv(*ink)
-    assert ink @ LUMA < 0.2 and saturation > 0.7 and hue == pytest.approx(0.566, abs=0.01)
+    assert ink @ LUMA < 0.25 and 0.2 < saturation < 0.4 and hue == pytest.approx(0.566, abs=0.01)
 
 
 @pytest.mark.parametrize("names", ["f6e7c1 0a3d62", "f7cad0 cde7d8 e6dcf5 white", "e30613 f6b93b", "2a9d8f"])
@@ -121,12 +128,12 @@ def test_every_brand_colour_appears_as_itself_and_anchors_take_the_darkest(names
     assert np.median(picture[pixels(BLUEPRINT.solid & (BLUEPRINT.signs < 0))], 0) == pytest.approx(
         255 * palette.ink, abs=12
     )
-    assert checking.check(picture, CODE).failure is None
+    assert checking.check(rescaled(picture, 15 * CODE.side), CODE).failure is None
 
 
 def stamped(logo, code):
     image = Image.fromarray(code.plain(12))
-    logo.stamp(image, code, np.zeros(3), np.ones(3))
+    logo.stamp(image, logo.fit(code.version, code.error_correction), np.zeros(3), np.ones(3))
     return np.asarray(image)
 
 

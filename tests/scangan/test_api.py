@@ -1,6 +1,5 @@
 """`import scangan`, with the shipped weights."""
 
-import dataclasses
 import io
 import re
 import subprocess
@@ -13,13 +12,7 @@ import zxingcpp
 from PIL import Image
 
 import scangan
-from inference.codes import CodeRequest
-from inference.datasets.writer import DatasetRequest
-from inference.words.chosen import WordsRequest
-from scangan.codes import CodeKeywords
-from scangan.commands.infer import infer
-from scangan.datasets import DatasetKeywords
-from scangan.words import WordKeywords
+from scangan.commands import infer
 from tests.places import ROOT
 
 
@@ -36,7 +29,7 @@ def run_examples(page):
 def test_the_manuals_examples_run_and_the_library_prints_nothing_of_its_own(capfd):
     run_examples("api.md")
     printed = capfd.readouterr()
-    assert printed.err == "" and len(printed.out.splitlines()) == 8
+    assert printed.err == "" and printed.out.splitlines()[8:] == [f"{done} of 2 codes" for done in range(3)]
     assert b"/MediaBox [0.000 0.000 113.386 113.386]" in Path("menu.pdf").read_bytes()
     assert zxingcpp.read_barcode(Image.open("bakery-code.png")).text == "https://example.org"
     run_examples("codes.md")
@@ -60,22 +53,68 @@ def test_the_commands_make_the_same_pictures():
     assert np.array_equal(words[5].mask, Image.open("output/dataset/masks/000000005.png"))
 
 
-@pytest.mark.parametrize(
-    ("keywords", "kind"),
-    [(CodeKeywords, CodeRequest), (WordKeywords, WordsRequest), (DatasetKeywords, DatasetRequest)],
-)
-def test_keywords_are_the_fields_that_flags_fill(keywords, kind):
-    assert keywords.__annotations__.keys() <= {field.name for field in dataclasses.fields(kind)}
+def test_one_declaration_gives_a_flag_a_keyword_and_a_place_in_the_recipe():
+    code = scangan.code("tea", seed=3, hold_level=True, colors="navy", look="monet")
+    code.save_recipe("recipe.json")
+    assert scangan.code("tea", recipe="recipe.json").content == code.content
+    assert scangan.code("tea", recipe="recipe.json", hold_level=False).error_correction == "H"
+    plain = scangan.code("tea", seed=3, hold_level=True, look="monet")
+    assert scangan.code("tea", recipe="recipe.json", colors=[]).content == plain.content
+    calm = scangan.code("tea", seed=3, look="monet", truncation_psi=0.2)
+    assert scangan.code("tea", recipe="recipe.json", truncation_psi=0.2).style == pytest.approx(
+        calm.style, abs=1e-5
+    )
+
+
+def test_pictures_come_from_memory_and_files_go_into_streams():
+    logo = Image.new("RGB", (40, 40), "red")
+    logo.save(file := io.BytesIO(), "PNG")
+    codes = [
+        scangan.code("tea", seed=1, logo=one) for one in (logo, file.getvalue(), io.BytesIO(file.getvalue()))
+    ]
+    assert len({code.content for code in codes}) == 1
+    codes[0].save(stream := io.BytesIO(), format="jpeg", size_px=300)
+    assert (Image.open(stream).format, Image.open(stream).size) == ("JPEG", (300, 300))
+    with pytest.raises(scangan.InputError, match="needs format"):
+        codes[0].save(io.BytesIO())
+
+
+def test_progress_is_reported_and_stops_a_batch_that_then_resumes():
+    def stop_at_two(done, total, unit):
+        if done == 2:
+            raise KeyboardInterrupt(total, unit)
+
+    keywords = {"messages": list("abcd"), "output_dir": "out"}
+    with pytest.raises(KeyboardInterrupt, match="4, 'codes'"), scangan.watching(stop_at_two):
+        scangan.write_codes(**keywords)
+    assert len(list(Path("out").glob("*.png"))) == 2
+    assert [path.name for path in scangan.write_codes(**keywords)] == ["a.png", "b.png", "c.png", "d.png"]
+
+
+def test_an_applications_own_config_is_named_as_the_clash():
+    Path("config.py").touch()
+    run = subprocess.run([sys.executable, "-c", "import scangan"], capture_output=True, text=True)
+    assert "top-level module 'config'" in run.stderr and str(Path("config.py").resolve()) in run.stderr
+
+
+def test_help_and_a_code_load_only_what_they_need():
+    script = "import sys, scangan.commands as c; print('numpy' in sys.modules or 'pydantic' in sys.modules); "
+    script += (
+        "c.scangan.codes(['a']); print([name for name in sys.modules if name.startswith('inference.like.')])"
+    )
+    run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert run.stdout.splitlines() == ["False", "['inference.like.request']"]
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: scangan.code("a", size_mm=-1), "^size_mm must be above 0"),
-        (lambda: scangan.code("a", size_mm="wide"), "^size_mm: "),
+        (lambda: scangan.code("a", size_mm="wide"), "^size_mm must be a valid number"),
         (lambda: scangan.code("a", look="monet", style_image="."), "only one of look, style and style_image"),
         (lambda: scangan.code("a", colors=["--red"]), "'--red' is not a colour"),
         (lambda: scangan.word("a", style="nowhere.txt"), "nowhere.txt"),
+        (lambda: scangan.code("a", truncation_psi=50), "^truncation_psi must be 0 or more and at most 2"),
         (lambda: scangan.dataset(count=0), "^count must be"),
     ],
 )

@@ -11,10 +11,10 @@ import zxingcpp
 from PIL import Image
 
 from config import PRETRAINED
-from dataset_utils.files.pictures import find_pictures, read_picture
-from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
-from scangan.commands.infer import infer
+from plumbing.errors import InputError
+from plumbing.pictures import find_pictures, read_picture
+from scangan.commands import infer
 from tests.places import ROOT
 
 WORDS, CODE = "infer.py --infer_type chosen_words", "infer.py --infer_type qr"
@@ -39,7 +39,7 @@ def run(command, folder, *python_flags):
         (f"{WORDS} --words_to_generate a --fonts torn.png", "damaged, or not a font"),
         (f"{WORDS} --words_to_generate a --output_dir torn.png/out", "torn.png"),
         (f"{WORDS} --words_to_generate a --look monet", "--look does not apply"),
-        (f"{WORDS} --words_to_generate a --num_inferences 0", "above 0"),
+        (f"{WORDS} --words_to_generate a --num_inferences 0", "1 or more"),
         (f"{WORDS} --words_file nowhere.txt", "nowhere.txt"),
         (f"{CODE} --messages a --look flower", "did you mean 'flowers'"),
         (f"{CODE} --messages {'x' * 3000}", "too long by 669"),

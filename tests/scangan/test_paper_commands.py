@@ -1,18 +1,22 @@
 """A `paper` words model through the commands that users call."""
 
+import json
+
 import numpy as np
 import pytest
 
-from config import PRESETS, narrowed
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.latents import read_latents
-from dataset_utils.files.pictures import read_picture
-from dataset_utils.user_input import InputError
+import scangan
+from aster_ocr.reader import shipped_aster
+from config import PRESETS, QrConfig, narrowed, to_json, validated, with_offset
 from models.generators import PaperWordModel
-from models.model_files import Card, write_model
+from models.model_files import Card, read_model, write_model
 from models.weights import get_weights
-from scangan.commands.infer import infer
-from scangan.commands.project import project
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled
+from plumbing.latents import read_latents
+from plumbing.pictures import read_picture
+from qr_codes import decoders
+from scangan.commands import infer, project, train
 
 
 def test_a_projected_style_draws_new_words(tmp_path, training_data):
@@ -33,3 +37,26 @@ def test_a_projected_style_draws_new_words(tmp_path, training_data):
     np.testing.assert_array_equal(used, found)
     with pytest.raises(InputError, match="the limit is 8"):
         infer([*words, "--words_to_generate", "Generation"])
+
+
+def test_the_shipped_published_systems_run_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = scangan.code("https://a.io", model="pretrained/paper-qr", seed=1)
+    assert code.version == 1 and decoders.read_all(np.asarray(code.image))["zxing"] == "https://a.io"
+    words = [scangan.word("Hello", model="pretrained/paper-words", seed=seed).image for seed in (1, 2)]
+    assert shipped_aster().texts([np.asarray(one) for one in words]) == ["Hello"] * 2
+
+
+def test_a_stored_codes_model_without_the_later_fields_keeps_the_earlier_wiring():
+    earlier = with_offset(PRESETS["paper"]["qr"].model, True)
+    stored = json.loads(to_json(earlier))
+    del stored["offset"], stored["painter"]["first_kernel"], stored["painter"]["synthesis"]["branch_to_rgb"]
+    assert validated(QrConfig, stored, "the card") == earlier != PRESETS["paper"]["qr"].model
+
+
+def test_a_rendered_start_trains_a_generator_of_the_given_widths(tmp_path, training_data, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = f"narrow=32 generator=8,8,8,8,8 rendered_start=true fonts={training_data / 'fonts'} batch=2"
+    train(["--preset", "paper", "--set", *settings.split(), "steps=2"])
+    card = read_model(tmp_path / "experiments/words-paper", "words")
+    assert [level.channels for level in card.config.pen.synthesis.levels[1:]] == [8] * 5

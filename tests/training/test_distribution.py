@@ -18,7 +18,7 @@ from tests.training_data import tiny_run
 
 def start(script, arguments, folder, **environment):
     return subprocess.Popen(
-        [sys.executable, "-P", ROOT / script, *arguments],  # or tests/models would hide models
+        [sys.executable, "-m", "tests.quick_graphs", ROOT / script, *arguments],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
         stdout=subprocess.PIPE,
@@ -31,6 +31,11 @@ def finish(process, code=0):
     output = process.communicate(timeout=300)[0]
     assert process.returncode == code, output
     return output
+
+
+def quick_run(data, *settings):
+    """The task whose step is quickest to trace, for tests of the loop itself."""
+    return ["--task", "ink", "--preset", "tiny", "--set", f"fonts={data / 'fonts'}", *settings]
 
 
 def checkpoints(folder):
@@ -61,7 +66,7 @@ def test_two_machines_survive_a_killed_worker(tmp_path, training_data):
         return [
             start(
                 "train.py",
-                tiny_run("qr", training_data, f"steps={steps}", "save_minutes=0.01"),
+                quick_run(training_data, f"steps={steps}", "save_minutes=0.01"),
                 tmp_path,
                 TF_CONFIG=json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}}),
             )
@@ -78,12 +83,12 @@ def test_two_machines_survive_a_killed_worker(tmp_path, training_data):
     reached = int(checkpoints(tmp_path)[-1].stem.removeprefix("step-"))
     for process in job(reached + 3):
         assert f"at step {reached}." in finish(process)
-    assert read_card(tmp_path / "experiments/qr-tiny", "qr").runs[0].steps == reached + 3
-    assert len(list(tmp_path.glob("experiments/qr-tiny/logs/*"))) == 2  # the chief's, from each start
+    assert read_card(tmp_path / "experiments/ink-tiny", "ink").runs[0].steps == reached + 3
+    assert len(list(tmp_path.glob("experiments/ink-tiny/logs/*"))) == 2  # the chief's, from each start
 
 
 def test_sigterm_saves_first_and_a_running_experiment_is_locked(tmp_path, training_data):
-    arguments = tiny_run("qr", training_data, "steps=1000000")
+    arguments = quick_run(training_data, "steps=1000000")
     running = start("train.py", arguments, tmp_path)
     try:
         while not list(tmp_path.glob("experiments/*/logs/*")):

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from dataset_utils.corpus import corpus_split
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.pictures import read_picture
 from dataset_utils.sources.texts import dictionary
+from plumbing.labels import read_labelled
+from plumbing.pictures import read_picture
 from tests.loopback_site import serve
 from training.make_datasets import main
 

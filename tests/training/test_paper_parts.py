@@ -9,8 +9,7 @@ from keras import ops
 from aster_ocr.rectifier import resize
 from config import PAPER_ALPHABET, PRESETS
 from dataset_utils.batches.fixed_pitch import TextBoxBatches, to_characters
-from dataset_utils.batches.words import Crop
-from dataset_utils.user_input import InputError
+from dataset_utils.batches.words import LabelledWord
 from losses.adversarial import path_lengths, r1_penalty
 from losses.paper_codes import reconstruction_loss, without_anchors
 from losses.text_boxes import masked_by_length, stretched_words
@@ -19,6 +18,7 @@ from models.discriminators import Discriminator
 from models.gradients import gradient_at
 from models.layers import SMOOTH, TRANSPOSED_CHANNELS, Conv, smooth
 from models.randomness import Randomness
+from plumbing.errors import InputError
 from qr_codes.published import anchor_mask, centre_mask, code_raster, random_code
 from training.tasks.balancing import balanced_at_weights
 from training.tasks.paper_camera import camera_views
@@ -38,10 +38,10 @@ def randomness():
 
 def assert_same_to_second_order(fast, plain, x):
     def derivatives(function):
-        def slope(x):
+        def gradient(x):
             return gradient_at(lambda x: ops.sum(ops.sin(function(x))), x)[1]
 
-        return function(x), slope(x), gradient_at(lambda x: ops.sum(ops.square(slope(x))), x)[1]
+        return function(x), gradient(x), gradient_at(lambda x: ops.sum(ops.square(gradient(x))), x)[1]
 
     for found, wanted in zip(derivatives(fast), derivatives(plain), strict=True):
         np.testing.assert_allclose(found, wanted, atol=1e-4 * np.abs(wanted).max())
@@ -101,7 +101,7 @@ def test_the_discriminator_and_the_reader_see_only_the_word():
 
 def test_a_quarter_of_the_words_come_from_the_corpus_and_all_fit():
     white = np.full((64, 70, 3), 255, np.uint8)
-    crops = [Crop(white, text) for text in ("ab", "ninechars", "é")]
+    crops = [LabelledWord(white, text) for text in ("ab", "ninechars", "é")]
     batches = TextBoxBatches(crops, ["xyz", "a b", "far too long"], 0.25, WORDS, None)
     batch = batches(np.random.default_rng(0), 400)
     texts = ["".join(PAPER_ALPHABET[place] for place in row if place >= 0) for row in batch["characters"]]

@@ -9,9 +9,8 @@ from keras import ops
 from PIL import Image
 
 from aster_ocr.aster import Aster
-from aster_ocr.reader import Reader
+from aster_ocr.reader import AsterReader
 from config import PRESETS, with_settings
-from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from inference.words import test_set
 from models.gradients import gradient_at
@@ -20,6 +19,7 @@ from models.model_files import Card, read_model, read_weights, write_model
 from models.randomness import Randomness
 from models.rgb_pen import RgbPen
 from models.weights import get_weights
+from plumbing.errors import InputError
 from qr_codes.encoding import encode
 from qr_codes.published import anchor_mask, centre_mask
 from scangan.commands import train
@@ -156,7 +156,7 @@ def test_the_report_holds_the_validation_loss_and_the_readings(words, monkeypatc
 
 def test_a_paper_model_needs_the_paper_preset(data):
     config = replace(PRESETS["compact"]["qr"], model=PRESETS["paper"]["qr"].model)
-    with pytest.raises(InputError, match="--preset paper"):
+    with pytest.raises(InputError, match="preset paper"):
         TASKS[config.model.kind](Setup(config, (data,), "float32", 1))
 
 
@@ -194,9 +194,7 @@ def test_the_snapshot_is_kept_from_nine_codes_in_ten(data, monkeypatch):
 
 
 def run_loop(name, data, *settings):
-    train.train(
-        ["--task", name, "--preset", "paper", "--data", str(data), "--set", *SMALL, "steps=2", *settings]
-    )
+    train(["--task", name, "--preset", "paper", "--data", str(data), "--set", *SMALL, "steps=2", *settings])
     experiment = Experiment(f"{name}-paper")
     weights = experiment.latest_weights()
     assert experiment.latest().step == 2 and weights["mean_path_length"] > 0
@@ -225,9 +223,9 @@ def test_words_train_and_draw(data, reader, tmp_path, monkeypatch, capsys):
     for network in (adapting.model, adapting.g_clone):
         assert all(np.array_equal(array, weights[name]) for name, array in get_weights(network).items())
 
-    monkeypatch.setattr(test_set, "shipped_reader", lambda: Reader(reader))
+    monkeypatch.setattr(test_set, "shipped_aster", lambda: AsterReader(reader))
     monkeypatch.setattr(test_set, "WORDS_A_RUN", 4)
-    test_set.run_test_set(test_set.TestSetRequest(2, model, 0))
+    test_set.run_test_set(test_set.TestSetRequest(num_test_set_run=2, model=model, seed=0))
     assert re.search(
         r"2 runs of 4 words.*\nOCR loss: \d+\.\d\d\nWord accuracy: 0.0%", capsys.readouterr().out
     )

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dataset_utils.user_input import InputError
 from models.model_files import read_model, write_model
-from scangan.commands.train import train
+from plumbing.errors import InputError
+from scangan.commands import train
 from tests.places import FIXTURES
 
 
@@ -63,7 +63,7 @@ def test_another_init_is_refused():
     run("--init", "mine")
     retrain("mine")
     for more in (["--init", "mine"], []):
-        with pytest.raises(InputError, match="another --init"):
+        with pytest.raises(InputError, match="another init"):
             run(*more)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from inference.enlarger import Enlarger
 from models.model_files import read_card, read_weights
-from scangan.commands.train import train
+from plumbing.errors import InputError
+from scangan.commands import train
 from tests import hub
 from tests.places import FIXTURES
 from tests.training_data import tiny_run
@@ -37,7 +37,7 @@ def test_words_train_with_the_backbone_the_reader_and_a_guide_and_are_ranked(tra
 
 def test_a_guide_learns_subjects_and_leaves_other_codes_as_they_were(training_data):
     start, photographs = FIXTURES / "version-1/qr", f"photographs={training_data / 'clouds'}"
-    with pytest.raises(InputError, match="needs --init"):
+    with pytest.raises(InputError, match="needs init"):
         train(tiny_run("qr", training_data, photographs))
     settings = photographs, "guide=4,4,4,4,4", "steps=3", "learning_rate=1"
     train(["--init", str(start), "--experiment", "guided", *tiny_run("qr", training_data, *settings)])
@@ -57,3 +57,14 @@ def test_the_enlarger_trains_on_pixels_and_then_on_features(training_data):
     model = Path("experiments/enlarger-tiny")
     assert {"pixels", "adversarial"} <= logged(model.name) and read_card(model, "enlarger").runs[0].steps == 4
     assert Enlarger(model).enlarge(np.zeros((5, 7, 3), np.uint8)).shape == (20, 28, 3)
+
+
+def test_a_reader_is_not_trained_on_labels_that_it_cannot_spell():
+    from config import PRESETS
+    from dataset_utils.batches.words import LabelledWord, ReaderBatches
+    from plumbing.errors import InputError
+
+    with pytest.raises(InputError, match="no label in"):
+        ReaderBatches(
+            None, [LabelledWord(np.zeros((64, 64, 3), np.uint8), "皖A")], PRESETS["tiny"]["ocr"].model, 0.2
+        )

@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from aster_ocr.reader import Reader
+from aster_ocr.reader import AsterReader
 from config import PRESETS, with_settings
-from dataset_utils.user_input import InputError
 from inference.code_painter import CodePainter
 from inference.words.artist import WordArtist
-from inference.words.options import WordOptions
+from inference.words.request import WordOptions
 from inference.words.straight import draw_unchecked
 from models.model_files import read_card, read_weights
-from scangan.commands.train import train
+from plumbing.errors import InputError
+from scangan.commands import train
 from tests.places import ROOT
 from tests.training_data import tiny_run
 from training.experiment import Experiment
@@ -124,7 +124,7 @@ def test_a_new_look_starts_from_a_trained_painter(experiment, training_data):
 
 
 def test_another_run_cannot_take_over_an_experiment(experiment, training_data):
-    with pytest.raises(InputError, match="name a new --experiment"):
+    with pytest.raises(InputError, match="name a new experiment"):
         train([*tiny_run("ocr", training_data), "--experiment", "qr-tiny"])
 
 
@@ -155,7 +155,7 @@ def test_the_reader_learns(training_data):
     train(tiny_run("ocr", training_data, "steps=150", "real_share=1", "learning_rate=0.1", "batch=4"))
     losses = [event.value for event in EventAccumulator("experiments/ocr-tiny/logs").Reload().Scalars("ocr")]
     assert np.mean(losses[-10:]) < 0.6 * np.mean(losses[:10])
-    assert len(Reader(Path("experiments/ocr-tiny")).read([np.zeros((20, 50, 3), np.uint8)])) == 1
+    assert len(AsterReader(Path("experiments/ocr-tiny")).read([np.zeros((20, 50, 3), np.uint8)])) == 1
 
 
 @pytest.mark.parametrize(
@@ -178,9 +178,9 @@ def test_bad_settings(setting, message):
 
 
 def test_the_ink_finder_learns_from_fonts_alone(training_data):
-    with pytest.raises(InputError, match="takes no --data"):
+    with pytest.raises(InputError, match="takes no data"):
         train(tiny_run("ink", training_data))
-    with pytest.raises(InputError, match="paper has no --task ink"):
+    with pytest.raises(InputError, match="paper has no task ink"):
         train(["--task", "ink", "--preset", "paper"])
     train(["--task", "ink", "--preset", "tiny", "--set", f"fonts={training_data / 'fonts'}", "steps=150"])
     logs = EventAccumulator("experiments/ink-tiny/logs").Reload()

@@ -18,8 +18,8 @@ def balanced_at_pictures(pictures: Tensor, terms: Sequence[Term]) -> tuple[Tenso
     """
     scalars, direction = {}, 0.0
     for name, weight, loss in terms:
-        scalars[name], slope = gradient_at(loss, ops.stop_gradient(pictures))
-        direction = direction + weight * (slope * ops.rsqrt(ops.sum(ops.square(slope)) + 1e-20))
+        scalars[name], gradient = gradient_at(loss, ops.stop_gradient(pictures))
+        direction = direction + weight * (gradient * ops.rsqrt(ops.sum(ops.square(gradient)) + 1e-20))
     return ops.sum(pictures * ops.stop_gradient(direction)), scalars
 
 

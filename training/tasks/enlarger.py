@@ -7,12 +7,12 @@ from keras import ops
 
 from config import ENLARGEMENT, ENLARGER_NOISE
 from dataset_utils.batches.details import SIDE, DetailBatches
-from dataset_utils.files.sheets import contact_sheet
 from losses.adversarial import hinge_generator_loss
 from losses.appearance import feature_loss, statistics_loss
 from models.enlarger import EnlargerNet, activity
 from models.layers import Tensor, to_bytes, to_signed
 from models.model_files import Card
+from plumbing.sheets import contact_sheet
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 from training.tasks.critic import Critic, painter_pace
 

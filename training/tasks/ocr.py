@@ -6,13 +6,13 @@ from keras import ops
 from aster_ocr.aster import Aster
 from aster_ocr.likelihood import cross_entropy
 from config import OcrConfig
-from dataset_utils.batches.tokens import likelier_text
+from dataset_utils.batches.tokens import greedy_readings
 from dataset_utils.batches.words import ReaderBatches, read_crops
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.lettering.atlas import render_atlas
+from lettering.atlas import render_atlas
 from losses.ocr import all_correct
 from models.layers import Tensor, to_signed
 from models.model_files import Card
+from plumbing.sheets import contact_sheet
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 
 MAX_GRADIENT = 5.0
@@ -46,10 +46,10 @@ class OcrTask(Task):
             value = ops.mean(cross_entropy(logits, tokens))
             return value, {"ocr": value, "accuracy": ops.mean(all_correct(logits, tokens))}
 
-        slopes, scalars = self.learner.slopes(loss)
-        length = ops.sqrt(sum(ops.sum(ops.square(slope)) for slope in slopes))
+        gradients, scalars = self.learner.gradients(loss)
+        length = ops.sqrt(sum(ops.sum(ops.square(gradient)) for gradient in gradients))
         self.learner.apply(
-            [slope * ops.minimum(1.0, MAX_GRADIENT / length) for slope in slopes], warm_cosine(step)
+            [gradient * ops.minimum(1.0, MAX_GRADIENT / length) for gradient in gradients], warm_cosine(step)
         )
         return scalars | {"gradient": length}
 
@@ -59,5 +59,5 @@ class OcrTask(Task):
     def report(self) -> Report:
         pictures = self.batch(np.random.default_rng(0), 48)["pictures"]
         logits = ops.convert_to_numpy(self.g_clone(to_signed(pictures), precision=self.precision))
-        readings = [likelier_text(one, self.config.alphabet) for one in logits]
+        readings = [greedy_readings(one, self.config.alphabet)[0][0] for one in logits]
         return Report(contact_sheet(list(pictures), 1070), text=" | ".join(readings))

@@ -52,8 +52,8 @@ def _blurred(views: Tensor, random: Randomness) -> Tensor:
 
 def _shaded(views: Tensor, random: Randomness) -> Tensor:
     size, across = views.shape[0], np.linspace(-1, 1, VIEW_SIDE, dtype=np.float32)
-    slope = random.normal(size, 1, 1) * across + random.normal(size, 1, 1) * across[:, None]
-    return (views + 1) * (1 - SHADOW * random.uniform(size, 1, 1) * ops.clip(0.5 + slope, 0, 1)) - 1
+    gradient = random.normal(size, 1, 1) * across + random.normal(size, 1, 1) * across[:, None]
+    return (views + 1) * (1 - SHADOW * random.uniform(size, 1, 1) * ops.clip(0.5 + gradient, 0, 1)) - 1
 
 
 def camera_views(pictures: Tensor, clutter: Tensor, random: Randomness) -> Tensor:

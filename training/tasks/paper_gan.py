@@ -5,10 +5,10 @@ from typing import Any
 
 from keras import ops
 
-from dataset_utils.user_input import InputError
 from losses.adversarial import path_lengths, r1_penalty, softplus_critic_loss, softplus_generator_loss
 from models.discriminators import MAX_LEVELS, Discriminator
 from models.layers import Tensor
+from plumbing.errors import OPTION, InputError
 from training.task import Learner, Phase, Scalars, Setup, Step, Task
 
 PATH_LENGTH_WEIGHT = 2.0
@@ -28,9 +28,9 @@ class StyleGanTask(Task):
         super().__init__(setup)
         channels = self.settings.discriminator
         if not channels:
-            raise InputError("a 'paper' model trains with --preset paper")
+            raise InputError(f"a 'paper' model trains with {OPTION.preset} paper")
         if len(channels) > MAX_LEVELS or min(channels) < 1:
-            raise InputError(f"--set discriminator takes 1 to {MAX_LEVELS} channel counts above 0")
+            raise InputError(f"{OPTION.set} discriminator takes 1 to {MAX_LEVELS} channel counts above 0")
 
     def start(self, setup: Setup, adversarial: Sequence[Any], height: int, width: int) -> None:
         """After `make_models`. The GAN loss and the path length move the networks in `adversarial`."""
@@ -63,8 +63,9 @@ class StyleGanTask(Task):
         raise NotImplementedError
 
     def phases(self, number: int) -> tuple[Phase, ...]:
-        phases = list(self.main_phases(number))
-        if number % self.settings.path_length_every == 0:
+        waits = number < self.settings.head_start
+        phases = [self.catch_up] if waits else list(self.main_phases(number))
+        if number % self.settings.path_length_every == 0 and not waits:
             phases.append(self.even_out_paths)
         if number % self.settings.r1_every == 0 and self.settings.r1_gamma:
             phases.append(self.flatten_discriminator)
@@ -89,15 +90,20 @@ class StyleGanTask(Task):
             value = softplus_generator_loss(self.score(fake))
             return value, (value, ops.stop_gradient(fake))
 
-        slopes, (adversarial, fake) = self.learner.slopes(generator_loss)
-        self.learner.apply(adjust(slopes))
+        gradients, (adversarial, fake) = self.learner.gradients(generator_loss)
+        self.learner.apply(adjust(gradients))
+        return {"adversarial": adversarial} | self._discriminate(step, fake)
 
-        def discriminator_loss() -> tuple[Tensor, Tensor]:
+    def catch_up(self, step: Step) -> Scalars:
+        """A step of the discriminator alone: a fresh one's gradients would wreck a trained generator."""
+        return self._discriminate(step, self.seen(step, self.draw(step, self.styles(step))))
+
+    def _discriminate(self, step: Step, fake: Tensor) -> Scalars:
+        def loss() -> tuple[Tensor, Tensor]:
             value = softplus_critic_loss(self.score(self.real(step)), self.score(fake))
             return value, value
 
-        discriminator = self.discriminator_learner.minimize(discriminator_loss)
-        return {"adversarial": adversarial, "discriminator": discriminator}
+        return {"discriminator": self.discriminator_learner.minimize(loss)}
 
     def even_out_paths(self, step: Step) -> Scalars:
         def loss() -> tuple[Tensor, tuple[Tensor, Tensor]]:
@@ -107,7 +113,7 @@ class StyleGanTask(Task):
             penalty = ops.mean(ops.square(lengths - mean))
             return PATH_LENGTH_WEIGHT * self.settings.path_length_every * penalty, (penalty, mean)
 
-        penalty, mean = self.learner.minimize(loss, of_slopes=True)
+        penalty, mean = self.learner.minimize(loss, of_gradients=True)
         self.mean_path_length.assign(mean)
         return {"path_length_penalty": penalty, "mean_path_length": mean}
 
@@ -116,4 +122,4 @@ class StyleGanTask(Task):
             penalty = r1_penalty(self.score, self.real(step))
             return self.settings.r1_gamma / 2 * self.settings.r1_every * penalty, penalty
 
-        return {"r1_penalty": self.discriminator_learner.minimize(loss, of_slopes=True)}
+        return {"r1_penalty": self.discriminator_learner.minimize(loss, of_gradients=True)}

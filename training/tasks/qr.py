@@ -7,8 +7,6 @@ from keras import ops
 
 from config import QrConfig
 from dataset_utils.batches.codes import CodeBatches, random_raster
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.user_input import InputError
 from losses.scan import scan_loss, visibility
 from models.chunks import in_chunks
 from models.compiled import compiled
@@ -16,6 +14,8 @@ from models.generators import QrModel
 from models.layers import Dense, Tensor, to_bytes, to_signed, unit_rms
 from models.model_files import Card
 from models.style_encoder import moments
+from plumbing.errors import OPTION, InputError
+from plumbing.sheets import contact_sheet
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 from training.tasks.critic import Critic, painter_pace
 
@@ -33,7 +33,7 @@ class QrTask(Task):
         self.looks = tuple(folder.resolve().name for folder in setup.data)
         if len(set(self.looks)) < len(self.looks):
             raise InputError(
-                f"each --data folder names a look, and two have the same name: {', '.join(self.looks)}"
+                f"each {OPTION.data} folder names a look, and two have the same name: {', '.join(self.looks)}"
             )
         self._batches = CodeBatches(setup.data, settings)
         self.make_models(lambda: QrModel(config, len(self.looks)))

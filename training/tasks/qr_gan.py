@@ -8,19 +8,19 @@ from keras import ops
 
 from config import QrConfig
 from dataset_utils.batches.whole_pictures import WholePictures
-from dataset_utils.files.sheets import contact_sheet
 from losses.paper_codes import decoding_loss, reconstruction_loss, without_anchors
 from models.decoder_network import DecoderNetwork
 from models.generators import PaperQrModel
 from models.layers import Tensor, to_signed
 from models.model_files import Card
 from models.painter import Painter
+from plumbing.sheets import contact_sheet
 from qr_codes.published import SIDE, code_batch
 from training.task import Learner, Phase, Report, Scalars, Setup, Step
 from training.tasks.balancing import balanced_at_pictures, balanced_at_weights
 from training.tasks.paper_camera import camera_views
 from training.tasks.paper_gan import StyleGanTask
-from training.tasks.paper_scans import code_sampler, decode_rates, real_verdicts
+from training.tasks.paper_scans import QUICK_DECODERS, code_sampler, decode_rates, real_verdicts
 
 SNAPSHOT_RATE = 0.9
 REPORT_CODES = 32
@@ -73,9 +73,11 @@ class PaperQrTask(StyleGanTask):
             value, scalars = self._code_loss(step, fake)
             return value, (ops.stop_gradient(fake), scalars)
 
-        code_slopes, (fake, scalars) = self.learner.slopes(code_loss)
+        code_gradients, (fake, scalars) = self.learner.gradients(code_loss)
         weight = self.settings.qr_weight * ops.minimum(step.number / self.settings.ramp_steps, 1.0)
-        scalars |= self.compete(replay, lambda slopes: balanced_at_weights(slopes, code_slopes, weight))
+        scalars |= self.compete(
+            replay, lambda gradients: balanced_at_weights(gradients, code_gradients, weight)
+        )
         if self.settings.decoder_weight:
             scalars |= self.teach_decoder(step, fake)
         return scalars | {"qr_weight": weight}
@@ -124,4 +126,6 @@ class PaperQrTask(StyleGanTask):
         rates = decode_rates(codes, pictures)
         rate = float(np.mean(list(rates.values())))
         scalars = {"decode_rate": rate} | {f"decode_rate/{name}": value for name, value in rates.items()}
-        return Report(contact_sheet(list(pictures), 2100), scalars, keep_snapshot=rate >= SNAPSHOT_RATE)
+        # The paper asks one decoder that samples modules' centres. OpenCV votes over whole modules.
+        is_valid = min(rates[name] for name in QUICK_DECODERS if name in rates) >= SNAPSHOT_RATE
+        return Report(contact_sheet(list(pictures), 2100), scalars, keep_snapshot=is_valid)

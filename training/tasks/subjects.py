@@ -9,8 +9,6 @@ from keras import ops
 
 from dataset_utils.batches.codes import CodeBatches
 from dataset_utils.batches.subjects import SubjectBatches
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.user_input import InputError
 from losses.appearance import feature_loss, hue_loss, outline_loss
 from losses.scan import scan_loss
 from models.chunks import in_chunks
@@ -18,6 +16,8 @@ from models.compiled import compiled
 from models.generators import QrModel
 from models.layers import Tensor, to_bytes, to_signed
 from models.model_files import Card
+from plumbing.errors import OPTION, InputError
+from plumbing.sheets import contact_sheet
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task
 from training.tasks.balancing import Term
 from training.tasks.critic import Critic, painter_pace
@@ -30,7 +30,10 @@ class SubjectTask(Task):
         super().__init__(setup)
         config: Any = setup.config.model
         if setup.start is None or not config.painter.guide:
-            raise InputError("--set photographs needs --init, and --set guide if that model has no guide")
+            raise InputError(
+                f"{OPTION.set} photographs needs {OPTION.init}, "
+                f"and {OPTION.set} guide if that model has no guide"
+            )
         settings, self._card = self.settings, replace(setup.start, model=config)
         self._looks = CodeBatches(setup.data, settings)
         self._subjects = SubjectBatches(Path(settings.photographs), settings.crop_modules)

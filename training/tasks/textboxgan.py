@@ -6,13 +6,12 @@ import numpy as np
 from keras import ops
 
 from aster_ocr.likelihood import cross_entropy
-from aster_ocr.reader import Reader
+from aster_ocr.reader import AsterReader
 from config import WORD_HEIGHT, WordsConfig
 from dataset_utils.batches.fixed_pitch import CHARACTER_WIDTH, TextBoxBatches, fits, fitting
 from dataset_utils.batches.words import RENDERED_CROPS, read_crops, rendered_crops
 from dataset_utils.corpus import corpus_split
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.lettering.atlas import render_atlas
+from lettering.atlas import render_atlas
 from losses.ocr import logit_error
 from losses.text_boxes import masked_by_length, stretched_words
 from models.generators import PaperWordModel
@@ -21,6 +20,7 @@ from models.loader import load
 from models.model_files import Card
 from models.pen import Pen
 from models.rgb_pen import RgbPen
+from plumbing.sheets import contact_sheet
 from training.task import Phase, Report, Scalars, Setup, Step
 from training.tasks.paper_gan import StyleGanTask, lazy_learner
 
@@ -37,7 +37,9 @@ class PaperWordsTask(StyleGanTask):
         assert isinstance(config, WordsConfig)
         self.config = config
         self._reader = (
-            Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
+            AsterReader(Path(settings.ocr_model) if settings.ocr_model else None)
+            if settings.ocr_weight
+            else None
         )
         # Not one of this task's layers.
         self._aster = load(self._reader.stored).__call__ if self._reader else None
@@ -132,7 +134,7 @@ class PaperWordsTask(StyleGanTask):
         sheet = contact_sheet(pictures[:SHOWN_WORDS], 1310)
         if self._reader is None:
             return Report(sheet)
-        pairs = list(zip(words, self._reader.read(pictures), strict=True))
+        pairs = list(zip(words, self._reader.texts(pictures), strict=True))
         scalars = {
             "validation_ocr": float(self._reader.losses(pictures, words).mean()),
             "validation_accuracy": float(np.mean([word == read for word, read in pairs])),

@@ -3,10 +3,10 @@
 import numpy as np
 from keras import ops
 
-from aster_ocr.reader import Reader
+from aster_ocr.reader import AsterReader
 from dataset_utils.batches.words import PainterBatches, random_line
-from dataset_utils.lettering.atlas import Atlas
-from dataset_utils.lettering.crops import FRAME_WIDTH, frame, stretched
+from lettering.atlas import Atlas
+from lettering.crops import FRAME_WIDTH, frame, stretched
 from losses.scan import correlation
 from models.chunks import in_chunks
 from models.compiled import compiled
@@ -60,7 +60,7 @@ def encoded_appearances(model: WordModel, batches: PainterBatches, precision: st
 
 
 def legibilities(
-    model: WordModel, atlas: Atlas, appearances: np.ndarray, reader: Reader, precision: str
+    model: WordModel, atlas: Atlas, appearances: np.ndarray, reader: AsterReader, precision: str
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each typeface and each appearance, from 0 to 1, over words that pair them at random.
 

@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 
 from aster_ocr.likelihood import cross_entropy
-from aster_ocr.reader import Reader
+from aster_ocr.reader import AsterReader
 from config import WordsConfig
 from dataset_utils.batches.words import (
     RENDERED_CROPS,
@@ -17,9 +17,7 @@ from dataset_utils.batches.words import (
     read_crops,
     rendered_crops,
 )
-from dataset_utils.files.sheets import contact_sheet
-from dataset_utils.lettering.atlas import Atlas, render_atlas
-from dataset_utils.user_input import InputError
+from lettering.atlas import Atlas, render_atlas
 from losses.appearance import glyph_loss, ink_loss, stray_loss
 from models.compiled import compiled
 from models.generators import WordModel
@@ -27,6 +25,8 @@ from models.ink_finder import InkFinder
 from models.layers import Tensor, to_bytes, to_signed, unit_rms
 from models.loader import load
 from models.model_files import Card
+from plumbing.errors import InputError
+from plumbing.sheets import contact_sheet
 from training.task import Learner, Phase, Report, Scalars, Setup, Step, Task, warm_cosine
 from training.tasks.critic import Critic, painter_pace
 from training.tasks.word_styles import drawn_atlas, encoded_appearances, learned_glyphs, legibilities
@@ -51,7 +51,9 @@ class WordsTask(Task):
         self.trains_pen = bool(settings.fonts) or setup.start is None
         self._atlas = self._start(setup, config)
         self._reader = (
-            Reader(Path(settings.ocr_model) if settings.ocr_model else None) if settings.ocr_weight else None
+            AsterReader(Path(settings.ocr_model) if settings.ocr_model else None)
+            if settings.ocr_weight
+            else None
         )
         # Not one of this task's layers.
         self._aster = load(self._reader.stored).__call__ if self._reader else None

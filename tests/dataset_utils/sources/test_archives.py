@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from dataset_utils.sources.archives import unpack
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 
 
 def pack(path, members, method=zipfile.ZIP_DEFLATED):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from dataset_utils.sources.download import CHUNK_BYTES, download
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 from tests.loopback_site import serve
 
 CONTENT = random.Random(0).randbytes(5 * CHUNK_BYTES)

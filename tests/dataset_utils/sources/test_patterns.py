@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dataset_utils.sources.patterns import Patterns
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 
 
 def texts(*sources):
@@ -40,5 +40,15 @@ def test_every_pattern_branch_and_count_is_used():
     "source", ["", "[a", r"a\tb", "a{2000}", "((){999}){999}", "(?=a)b", " a", "[[:digit:]]", "(a)?(?(1)b|c)"]
 )
 def test_unusable_patterns_are_refused(source):
-    with pytest.raises(InputError, match="--pattern"):
+    with pytest.raises(InputError, match="pattern"):
         Patterns([source])
+
+
+def test_a_reference_to_a_group_that_took_no_part_gives_no_text():
+    patterns, rng = Patterns([r"(a)|b\1"]), np.random.default_rng(0)
+    assert {patterns.random_text(rng) for _ in range(40)} == {"a"}
+
+
+def test_a_pattern_that_backtracks_without_end_is_refused():
+    with pytest.raises(InputError, match=r"matches no text|too slow"):
+        Patterns(["(a+)+(?=c)"])

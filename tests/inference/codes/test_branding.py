@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dataset_utils.user_input import InputError
+from plumbing.errors import InputError
 from tests.inference.codes.clouds import manifest, read_back, streams, write
 from tests.places import FIXTURES
 

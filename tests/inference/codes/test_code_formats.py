@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from dataset_utils.user_input import InputError
+from inference.codes import CodeRequest
 from inference.codes.formats import FileFormat
 from inference.codes.pdf import Artwork
 from inference.codes.sizes import PrintSize
+from plumbing.errors import InputError
 from qr_codes import decoders
 from qr_codes.encoding import encode
 from tests.inference.codes.clouds import streams
@@ -89,7 +90,8 @@ def test_unusable_profiles_are_refused(press_profile):
 @pytest.mark.parametrize(
     ("size", "pixels", "dpi"),
     [
-        ({}, 592, 300),
+        ({}, 555, 300),
+        ({"size_px": 592}, 592, 300),
         ({"size_px": 1001}, 1001, 300),
         ({"size_mm": 1016}, 4096, 102.4),
         ({"size_mm": 50.8, "dpi": 600}, 1200, 600),
@@ -112,14 +114,15 @@ def test_a_size_in_millimetres_is_exact_although_pixels_are_whole():
         ({"size_px": 147}, "needs 148 px"),
         ({"size_mm": 10}, "needs 15 mm"),
         ({"dpi": 2400}, "needs 15 mm"),
-        ({"size_mm": 1000, "dpi": 300}, "limit of 8192 px a side: lower --dpi"),
-        ({"size_px": 0}, "--size_px must be above 0"),
-        ({"size_mm": float("nan")}, "--size_mm must be above 0"),
+        ({"size_mm": 1000, "dpi": 300}, "limit of 8192 px a side: lower dpi"),
+        ({"size_px": 0}, "size_px must be above 0"),
+        ({"size_mm": float("nan")}, "size_mm must be a finite"),
         ({"size_px": 600, "size_mm": 50, "dpi": 300}, "at most two"),
     ],
 )
 def test_impossible_sizes_are_refused(size, cause):
     with pytest.raises(InputError, match=cause):
+        CodeRequest(**size)
         PrintSize(**size).pixels(CODE)
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dataset_utils.user_input import InputError
 from inference.codes.messages import read_messages, vcard_message, wifi_message
+from plumbing.errors import InputError
 
 
 def read(tmp_path, name, content):
@@ -98,7 +98,7 @@ def test_the_right_column_and_its_own_text(tmp_path, name, content, texts):
     ],
 )
 def test_a_doubtful_column_is_asked_for(tmp_path, name, content, column):
-    with pytest.raises(InputError, match="--column"):
+    with pytest.raises(InputError, match="column"):
         read(tmp_path, name, content)
     assert "https://a.io/1" in [message.text for message in read_messages(tmp_path / name, column)]
 
@@ -121,7 +121,7 @@ def test_encodings_and_captions(tmp_path, caplog):
     path.write_bytes(content.encode("cp1252"))
     assert read_messages(path, encoding="cp1252") == [message]
     for encoding in (None, "rot13", "latin-99"):
-        with pytest.raises(InputError, match="--encoding"):
+        with pytest.raises(InputError, match="encoding"):
             read_messages(path, encoding=encoding)
 
 
@@ -175,7 +175,7 @@ def test_a_workbook_cell_that_is_not_what_it_shows_is_refused(tmp_path, cell):
 
 def test_one_of_several_sheets_is_asked_for(tmp_path):
     path = workbook(tmp_path, "x", sheets=("May", "June"))
-    with pytest.raises(InputError, match="--column 'May!message'"):
+    with pytest.raises(InputError, match="column 'May!message'"):
         read_messages(path)
     assert "'June'" in read_messages(path, "June!message")[0].origin
 
@@ -191,7 +191,7 @@ def test_wifi_is_escaped_and_closed():
     ("password", "security"), [(None, "WPA"), ("", None), ("hunter2", None), ("hunter2", "WEP")]
 )
 def test_a_password_that_no_network_takes_is_refused(password, security):
-    with pytest.raises(InputError, match="--wifi_password") as refusal:
+    with pytest.raises(InputError, match="wifi_password") as refusal:
         wifi_message("Cafe", password, security)
     assert "hunter2" not in str(refusal.value)
 

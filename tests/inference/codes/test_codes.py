@@ -1,5 +1,3 @@
-import argparse
-import dataclasses
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +7,11 @@ import pytest
 from PIL import Image
 
 from benchmarks import codes as benchmark
-from dataset_utils.files.output_folder import OutputFolder
-from dataset_utils.user_input import InputError
 from inference.codes import CodeRequest, make_codes, maker
+from plumbing.errors import InputError
+from plumbing.output_folder import OutputFolder
 from qr_codes import checking, decoders
-from scangan.flags.codes import add_code_flags
+from scangan.flags import parser_for
 from tests.inference.codes.clouds import CloudPainter, manifest, read_back, write
 from tests.places import ROOT
 
@@ -28,8 +26,8 @@ def test_every_file_reads_back_and_is_in_the_manifest(tmp_path):
     for path, record in zip(paths, records, strict=True):
         assert path.parent == tmp_path
         assert read_back(path) == {record["message"]}
-        assert record["scans"]["file"] == dict.fromkeys(decoders.installed(), "read")
-        assert record["size_px"] == 16 * (25 + 4 * record["version"]) == Image.open(path).width
+        assert record["scans"]["file"] == dict.fromkeys([*decoders.installed(), "zxing by blocks"], "read")
+        assert record["size_px"] == 15 * (25 + 4 * record["version"]) == Image.open(path).width
     assert Image.open(tmp_path / "contact_sheet.jpg").width < 2000
 
 
@@ -64,7 +62,7 @@ def test_a_branded_campaign_for_print(tmp_path):
     assert picture.shape == (472, 472, 3)
     assert picture[236, 236] == pytest.approx((200, 0, 0), abs=8)
     assert picture.mean((0, 1)).argmax() == 1
-    assert len(manifest(tmp_path)[0]["scans"]) == 11
+    assert len(manifest(tmp_path)[0]["scans"]) == 12
 
 
 def test_a_poster_says_which_decoder_read_it_reduced():
@@ -113,17 +111,17 @@ def test_failure_escalates_and_spares_the_other_codes(tmp_path, monkeypatch):
         ({"messages_file": Path("missing.txt")}, "cannot read missing.txt"),
         ({"look": "worm"}, "did you mean 'warm'"),
         ({"look": "warm", "style_image": Path()}, "only one of"),
-        ({"format": "gif"}, "unknown format"),
+        ({"format": "eps"}, "unknown format"),
         ({"logo": Path("missing.png")}, "cannot read the picture"),
-        ({"num_inferences": 0}, "at least 1"),
+        ({"num_inferences": 0}, "1 or more"),
         ({"seed": -1}, "0 or more"),
-        ({"focus": (0.5, 0.5)}, "--focus needs --picture"),
+        ({"focus": (0.5, 0.5)}, "focus needs picture"),
         ({"paper": "transparent", "format": "jpeg"}, "does not go with JPEG"),
         ({"paper": "red blue"}, "one colour"),
-        ({"caption": "x" * 81}, "too long for one line"),
+        ({"caption": "x" * 81}, "too long for two lines"),
         ({"sheet": "a4", "size_mm": 250}, "does not fit"),
         ({"bleed_mm": 50}, "more than a quarter"),
-        ({"wifi_password": "secret"}, "--wifi_ssid"),
+        ({"wifi_password": "secret"}, "wifi_ssid"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_made(tmp_path, fields, cause):
@@ -132,15 +130,8 @@ def test_bad_input_is_refused_before_anything_is_made(tmp_path, fields, cause):
     assert not (tmp_path / "out").exists()
 
 
-def test_every_flag_is_a_field_of_the_request():
-    parser = argparse.ArgumentParser()
-    add_code_flags(parser.add_argument_group("codes"))
-    assert vars(parser.parse_args([])).keys() <= dataclasses.asdict(CodeRequest()).keys()
-
-
 def test_repeated_flags_add_up(tmp_path):
-    parser = argparse.ArgumentParser()
-    add_code_flags(parser)
+    parser = parser_for({"qr": CodeRequest}, "")
     flags = parser.parse_args(
         ["--messages", "a", "--messages", "b", "--vcard", "name=Ada", "--vcard", "org=X", "name=Bo"]
     )
@@ -175,7 +166,7 @@ def test_a_level_can_be_held_and_is_for_payments(tmp_path, caplog):
     write(tmp_path, messages=["a"], error_correction="L", hold_level=True)
     write(tmp_path, messages=[EPC], logo=tmp_path / "logo.png")
     assert [record["error_correction"] for record in manifest(tmp_path)] == ["H", "L", "M"]
-    with pytest.raises(InputError, match="must have --error_correction M"):
+    with pytest.raises(InputError, match="must have error_correction M"):
         write(tmp_path, messages=[EPC], error_correction="H")
 
 
@@ -202,7 +193,7 @@ def test_the_same_request_finishes_a_stopped_batch(tmp_path, monkeypatch, fatal)
 
 
 @pytest.mark.parametrize(
-    ("module", "heavy"), [("scangan.commands.infer", "numpy"), ("inference.codes", "tensorflow")]
+    ("module", "heavy"), [("scangan.commands", "numpy"), ("inference.codes", "tensorflow")]
 )
 def test_imports_stay_light(module, heavy):
     script = f"import sys, {module}; print({heavy!r} in sys.modules)"
@@ -212,5 +203,17 @@ def test_imports_stay_light(module, heavy):
 def test_the_benchmark_scores_each_stage():
     plain, delivered = trials = benchmark.run_trials(CloudPainter(), 1, decoders.installed())
     assert plain.correlation == pytest.approx(1) and delivered.correlation < 0.95
-    assert len(delivered.reads) == 8 * len(decoders.installed())
-    assert f"{np.mean(list(delivered.reads.values())):.1%} |" in benchmark.scan_report(trials).splitlines()[2]
+    assert len(delivered.reads) == 9 * len(decoders.installed())
+    captures = [read for (view, _), read in delivered.reads.items() if view != "file"]
+    assert f"{np.mean(captures):.1%} |" in benchmark.scan_report(trials).splitlines()[2]
+
+
+def test_a_swiss_bill_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Swiss cross"):
+        write(tmp_path, messages=["SPC\r\n0200\r\n1\r\nCH4431999123000889012"])
+
+
+def test_a_row_cannot_take_the_print_sheets_name(tmp_path):
+    (tmp_path / "rows.csv").write_text("name,url\nprint_sheet,https://a.io\n")
+    [code] = write(tmp_path / "out", messages_file=tmp_path / "rows.csv", format="pdf", sheet="a4")
+    assert code.name == "print_sheet-2.pdf" and (tmp_path / "out/print_sheet.pdf").is_file()

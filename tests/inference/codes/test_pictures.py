@@ -1,5 +1,8 @@
 """Codes that show a picture."""
 
+import base64
+import io
+import json
 import os
 import subprocess
 import sys
@@ -10,8 +13,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from benchmarks.pictures import likeness
-from dataset_utils.user_input import InputError
 from inference.codes import CodeRequest, make_codes
+from plumbing.errors import InputError
 from qr_codes import checking, decoders
 from qr_codes.colors import WHITE
 from qr_codes.free_bits import following
@@ -56,20 +59,24 @@ def symbol(checked):
         (scene(gain=0.2), 0.2),
         (scene(gain=0.2, lift=205), 0.3),
         (Image.new("RGB", (1, 1), "grey"), 0),
-        (emblem("navy"), 0.4),
-        (emblem("white"), 0.3),
     ],
-    ids=["usual", "dark", "pale", "flat", "logo", "white logo"],
+    ids=["usual", "dark", "pale", "flat"],
 )
 def test_any_picture_scans_and_shows(tmp_path, picture, least):
     checked = make(tmp_path, picture)
     assert checked.code.version == 6 and checked.tries <= 4
     readings = decoders.read_all(checked.picture)
     assert {text for name, text in readings.items() if name != "opencv"} == {LINK}
-    assert (
-        likeness(symbol(checked), framed_subject(picture.convert("RGBA"), WHITE).well_lit().pixels(656))
-        > least
-    )
+    subject = framed_subject(picture.convert("RGBA"), WHITE)
+    assert likeness(symbol(checked), subject.lifted(subject.lifting()).pixels(656)) > least
+
+
+@pytest.mark.parametrize("colour", ["navy", "white"])
+def test_a_cut_out_mark_stands_out_from_its_plate(tmp_path, colour):
+    picture = make(tmp_path, emblem(colour)).picture
+    inside = np.s_[len(picture) // 2 - 45 : len(picture) // 2 + 45, len(picture) // 2]
+    column = decoders.to_grey(picture)[inside]
+    assert np.ptp(column) > 200 and (np.median(column) < 60) == (colour == "white")
 
 
 def redness_at(subject):
@@ -114,7 +121,9 @@ def test_without_zbar_a_stand_in_refuses_what_zbar_would(tmp_path, monkeypatch):
         grey = decoders.to_grey(patches.plain(6))
         assert decoders.read_all(grey)["zxing"] == LINK and decoders.zxing_by_local_mean(grey) is None
         checked = make(tmp_path, scene())
-        assert all(view[checking.STAND_IN] == checking.READ for view in checked.scans.results.values())
+        assert [view.get(checking.STAND_IN) for view in checked.scans.results.values()].count(
+            checking.READ
+        ) == 3
     finally:
         decoders.installed.cache_clear()
 
@@ -144,3 +153,26 @@ def test_the_file_does_not_depend_on_the_number_of_threads(tmp_path):
         command = [sys.executable, "-c", script, f"{threads}.png"]
         subprocess.run(command, cwd=tmp_path, env=environment, check=True)
     assert (tmp_path / "1.png").read_bytes() == (tmp_path / "2.png").read_bytes()
+
+
+def test_a_recipe_keeps_only_the_framed_pixels_and_no_metadata(tmp_path):
+    wide, exif = Image.new("RGB", (2400, 400), "magenta"), Image.Exif()
+    wide.paste(scene().resize((900, 400)), (0, 0))
+    exif[315] = "Ada Lovelace"
+    wide.save(tmp_path / "wide.jpg", exif=exif)
+    write(tmp_path, messages=["a"], picture=tmp_path / "wide.jpg", focus=(0.18, 0.5))
+    content = base64.b64decode(
+        json.loads((tmp_path / "recipe.json").read_text())["files"]["picture"]["base64"]
+    )
+    kept = Image.open(io.BytesIO(content))
+    assert b"Lovelace" not in content and not kept.getexif() and kept.width == kept.height <= 400
+    assert np.abs(np.asarray(kept)[..., :3] - (255, 0, 255)).sum(-1).min() > 30
+
+
+def test_the_summary_counts_only_the_files_that_a_decoder_read(tmp_path, monkeypatch, capsys):
+    scene().save(tmp_path / "ball.png")
+    blind = decoders.installed() | {"opencv": lambda grey: None}
+    monkeypatch.setattr(decoders, "installed", lambda: blind)
+    write(tmp_path, messages=["a"], picture=tmp_path / "ball.png")
+    summary = capsys.readouterr().out.rpartition("read back with")[2]
+    assert "zxing" in summary and "opencv" not in summary

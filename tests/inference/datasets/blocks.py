@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from dataset_utils.files.labels import read_labelled
 from dataset_utils.sources.texts import random_text
-from dataset_utils.user_input import InputError
 from inference.datasets.writer import DatasetRequest, write_dataset
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled
 
 WORDS = ['"quoted"', "1,000", "007", "New York", "żółć", "=1+1", "back\\slash", "NA"]
 

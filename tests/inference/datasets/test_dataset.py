@@ -1,14 +1,13 @@
-import argparse
 import json
 
 import numpy as np
 import pytest
 
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.pictures import read_picture
-from dataset_utils.user_input import InputError
-from inference.datasets import dataset
-from scangan.flags.datasets import add_dataset_flags
+from inference.datasets.request import DatasetOptions, DatasetRequest
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled
+from plumbing.pictures import read_picture
+from scangan.flags import parser_for
 from tests.inference.datasets.blocks import WORDS, BlockArtist, contents, make, texts
 
 
@@ -49,26 +48,26 @@ def test_words_are_used_as_written(tmp_path, words_file):
 
 def test_the_mix_keeps_to_what_can_be_drawn(tmp_path):
     assert not set("".join(texts(make(tmp_path / "a", BlockArtist("eE"), count=30)))) & set("eE")
-    with pytest.raises(InputError, match="give --words_file"):
+    with pytest.raises(InputError, match="give words_file"):
         make(tmp_path / "b", BlockArtist("".join(map(chr, range(600)))), count=1)
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({}, "needs --count"),
-        ({"count": 0}, "--count must be"),
-        ({"count": 9, "seed": -1}, "--seed must be"),
-        ({"count": 9, "shard": "1/2"}, "needs --seed"),
+        ({}, "needs count"),
+        ({"count": 0}, "count must be"),
+        ({"count": 9, "seed": -1}, "seed must be"),
+        ({"count": 9, "shard": "1/2"}, "needs seed"),
         ({"count": 9, "shard": "0/2"}, "from 1 to N"),
         ({"count": 1, "shard": "1/2"}, "more parts"),
-        ({"count": 9, "validation": 5}, "share from"),
+        ({"count": 9, "validation": 5}, "at most 0.5"),
         ({"count": 1, "validation": 0.5}, "too small"),
         ({"count": 9, "validation": 0.5, "pattern": ["A"]}, "too few different texts"),
         ({"count": 9, "pattern": ["[A-"]}, "cannot be used"),
         ({"count": 9, "pattern": ["語+"]}, "cannot draw 語"),
-        ({"count": 9, "column": "text"}, "describe a --words_file"),
-        ({"count": 9, "workers": 0}, "--workers must be"),
+        ({"count": 9, "column": "text"}, "column needs words_file"),
+        ({"count": 9, "workers": 0}, "workers must be"),
         ({"stream": True}, "writes no files"),
         ({"count": 9, "format": "padleocr"}, "did you mean 'paddleocr'"),
     ],
@@ -86,8 +85,7 @@ def test_an_undrawable_word_stops_the_run_before_it_starts(tmp_path, words_file)
 
 
 def test_flags_are_named_as_the_request(tmp_path):
-    parser = argparse.ArgumentParser()
-    add_dataset_flags(parser.add_argument_group())
+    parser = parser_for({"dataset": DatasetRequest}, "")
     flags = parser.parse_args(["--count", "3", "--masks"])
     assert (
         len(
@@ -107,6 +105,6 @@ def test_the_record_holds_every_option_and_the_artists_knobs(tmp_path):
     make(tmp_path, artist, count=2)
     record = json.loads((tmp_path / "dataset.json").read_text())
     assert record["knobs"] == {"tilt": [0, 2.5]}
-    assert set(record["settings"]) >= set(vars(dataset.SceneOptions())) - {"seed"}
-    with pytest.raises(InputError, match="different --like"):
+    assert set(record["settings"]) >= set(vars(DatasetOptions())) - {"seed", "column", "encoding", "workers"}
+    with pytest.raises(InputError, match="different like"):
         make(tmp_path, artist, count=2, like=tmp_path / "labels.tsv")

@@ -2,8 +2,8 @@ import json
 
 import lmdb
 
-from dataset_utils.files.labels import read_labelled
 from inference.datasets import formats
+from plumbing.labels import read_labelled
 from tests.inference.datasets.blocks import WORDS, BlockArtist, contents, make, texts
 
 

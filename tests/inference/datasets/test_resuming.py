@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from dataset_utils.user_input import InputError
-from inference.datasets import writer
+from inference import resuming
 from inference.datasets.writer import DatasetRequest, write_dataset
+from plumbing.errors import InputError
 from tests.inference.datasets.blocks import WORDS, BlockArtist, contents, make, texts
 from tests.places import ROOT
 
@@ -61,10 +61,10 @@ def test_a_used_folder_is_left_alone(tmp_path, words_file):
     write_dataset(request, BlockArtist())
     before = contents(request.output_dir)
     for change in ({"count": 6}, {"seed": 2}, {"words_file": words_file}, {"masks": True}):
-        with pytest.raises(InputError, match=f"different --{next(iter(change))}"):
+        with pytest.raises(InputError, match=f"different {next(iter(change))}"):
             write_dataset(replace(request, **change), BlockArtist())
     (tmp_path / "style").write_text("two")
-    with pytest.raises(InputError, match="different --style"):
+    with pytest.raises(InputError, match="different style"):
         write_dataset(request, BlockArtist())
     assert contents(request.output_dir) == before
     (tmp_path / "labels.tsv").touch()
@@ -95,7 +95,7 @@ def test_a_finished_dataset_of_the_first_release_takes_a_format(tmp_path):
 
 def test_another_version_may_add_a_format_but_no_pictures(tmp_path, monkeypatch):
     labels = contents(make(tmp_path, count=10))["labels.tsv"]
-    monkeypatch.setattr(writer, "program", lambda: "later")
+    monkeypatch.setattr(resuming, "program", lambda task: "later")
     assert "dict.txt" in contents(make(tmp_path, count=10, format="paddleocr"))
     unfinish(tmp_path, labels[:99])
     with pytest.raises(InputError, match="another version"):

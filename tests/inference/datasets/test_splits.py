@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from dataset_utils.user_input import InputError
 from inference.datasets import dataset
+from plumbing.errors import InputError
 from tests.inference.datasets.blocks import WORDS, contents, make, texts
 
 
@@ -47,7 +47,7 @@ def test_shards_have_one_dictionary_and_merge_into_the_whole(tmp_path, more, mon
     )
     with pytest.raises(InputError, match="lacks shard 2/3"):
         make(tmp_path / "short", merge=shards[:2])
-    with pytest.raises(InputError, match="different --seed"):
+    with pytest.raises(InputError, match="different seed"):
         make(
             tmp_path / "mixed",
             merge=[shards[0], make(tmp_path / "other", shard="1/3", **flags | {"seed": 4})],

@@ -2,12 +2,10 @@ import io
 import subprocess
 import sys
 import tarfile
-import threading
 from itertools import islice
 
-from dataset_utils.files.labels import read_labelled
-from inference.datasets import dataset
 from inference.datasets.writer import DatasetRequest, write_dataset
+from plumbing.labels import read_labelled
 from tests.inference.datasets.blocks import BlockArtist, contents, make
 from tests.places import ROOT
 
@@ -24,14 +22,6 @@ def test_a_small_job_starts_no_process(tmp_path):
     artist = BlockArtist()
     make(tmp_path, artist, count=4, workers=64)
     assert artist.drawn == 4
-
-
-def test_an_artist_that_cannot_be_pickled_is_made_again(monkeypatch):
-    artist = BlockArtist()
-    artist.lock = threading.Lock()
-    monkeypatch.setattr(dataset, "scene_artist", vars)
-    sent = dataset.pickle.dumps(dataset._Travelling(artist, DatasetRequest(count=3)))
-    assert dataset.pickle.loads(sent).artist["count"] == 3
 
 
 def test_the_stream_holds_the_folders_pictures(tmp_path, capfdbinary):

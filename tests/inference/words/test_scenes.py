@@ -8,17 +8,17 @@ import cv2
 import numpy as np
 import pytest
 
-from dataset_utils.files.pictures import LUMA
-from dataset_utils.lettering.camera import photograph
-from dataset_utils.lettering.geometry import place
-from dataset_utils.lettering.glyphs import CAP_HEIGHT, Ink, corners, stroke_period
-from dataset_utils.lettering.scene import SCENES, Scene
-from dataset_utils.user_input import InputError
+from aster_ocr.reader import shipped_aster
+from inference.datasets.request import DatasetOptions
 from inference.words import scenes
 from inference.words.checks import ink_stands_out, reads_as
-from inference.words.kit import shipped_reader
-from inference.words.options import SceneOptions
 from inference.words.scenes import SceneArtist
+from lettering.camera import photograph
+from lettering.geometry import place
+from lettering.glyphs import CAP_HEIGHT, Ink, corners, stroke_period
+from lettering.scene import SCENES, Scene
+from plumbing.errors import InputError
+from plumbing.pictures import LUMA
 from tests.odd_fonts import LATIN, saved
 from tests.places import ROOT
 
@@ -26,7 +26,7 @@ TEXTS = ["Harbour", "quickly", "JAZZ", "Total 20"] * 3
 
 
 def drawn(texts=TEXTS, **options):
-    return SceneArtist(SceneOptions(**options)).draw_scenes(texts, range(len(texts)))
+    return SceneArtist(DatasetOptions(**options)).draw_scenes(texts, range(len(texts)))
 
 
 def are_same(first, second):
@@ -36,7 +36,7 @@ def are_same(first, second):
 @pytest.mark.parametrize("name", SCENES)
 def test_every_scene_is_read(name):
     words = drawn(2 * TEXTS, scene=name)
-    readings = shipped_reader().read([word.picture for word in words])
+    readings = shipped_aster().texts([word.picture for word in words])
     assert (
         np.mean([reads_as(reading, word.text) for reading, word in zip(readings, words, strict=True)]) > 0.85
     )
@@ -72,14 +72,14 @@ def test_vertical_text_runs_down_with_upright_letters():
         assert word.picture.shape[1] == 40 and (np.diff(word.boxes[:, 0, 1]) > 15).all()
         letters = [word.picture[int(top) - 2 : int(bottom) + 3] for (_, top), _, (_, bottom), _ in word.boxes]
         line = np.hstack([cv2.resize(letter, (32, 40)) for letter in letters])
-        assert reads_as(shipped_reader().read([line])[0], "HOTEL")
+        assert reads_as(shipped_aster().texts([line])[0], "HOTEL")
 
 
 def test_sideways_text_reads_when_turned_back():
     words = drawn(["Harbour"] * 8, scene="plain", set=["sideways=1"])
     turns = [1 if word.boxes[0, 0, 1] < word.boxes[-1, 0, 1] else -1 for word in words]
     level = [word.turned(turn).picture for word, turn in zip(words, turns, strict=True)]
-    assert set(turns) == {1, -1} and shipped_reader().read(level) == ["Harbour"] * 8
+    assert set(turns) == {1, -1} and shipped_aster().texts(level) == ["Harbour"] * 8
 
 
 @pytest.mark.parametrize("height", [24, 37, 128])
@@ -107,19 +107,19 @@ def test_a_line_of_200_characters_keeps_its_shape():
         ({"set": ["curve=nan"]}, "from 0 to 1"),
         ({"set": ["curve"]}, "curve=VALUE"),
         ({"set": {"vertical": 0.6, "sideways": 0.6}}, "at most 1"),
-        ({"height": 8}, "--height"),
+        ({"height": 8}, "height"),
         ({"colors": ["red"]}, "pairs"),
         ({"colors": ["white", "snow"]}, "too alike"),
-        ({"faces": ["Bold"]}, "--fonts"),
+        ({"faces": ["Bold"]}, "fonts"),
     ],
 )
 def test_bad_options_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        SceneArtist(SceneOptions(**options))
+        SceneArtist(DatasetOptions(**options))
 
 
 def test_an_artist_gives_its_settings_and_survives_pickling(tmp_path):
-    options = SceneOptions(scene="plate", set=["blur=0.5"], fonts=saved(tmp_path / "A.ttf"), height=32)
+    options = DatasetOptions(scene="plate", set=["blur=0.5"], fonts=saved(tmp_path / "A.ttf"), height=32)
     artist = SceneArtist(options)
     settings = json.loads(json.dumps(artist.settings()))
     assert (settings["scene"], settings["set blur"], settings["set curve"], settings["height"]) == (
@@ -153,7 +153,7 @@ def test_neighbours_are_other_text(tmp_path):
         assert texts[id(pen.neighbour(own, seed))] != own
     # In this font only the label's own letter is tall.
     font = saved(tmp_path / "A.ttf", dict.fromkeys("ФХЦЧШЩЪ", "-") | {"Ч": "H"})
-    setter = SceneArtist(SceneOptions(fonts=font)).setter
+    setter = SceneArtist(DatasetOptions(fonts=font)).setter
     assert all(len(setter.neighbour("ЧЧ", seed).pixels) < CAP_HEIGHT / 4 for seed in range(10))
 
 

@@ -9,23 +9,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
+from aster_ocr.reader import shipped_aster
 from config import ALPHABET, ASCII
-from dataset_utils.files.labels import read_labelled
-from dataset_utils.files.pictures import LUMA, read_picture
-from dataset_utils.lettering.geometry import place
-from dataset_utils.lettering.glyphs import CAP_HEIGHT
-from dataset_utils.lettering.scene import SCENES
-from dataset_utils.lettering.signs import on_a_plate
-from dataset_utils.user_input import InputError
 from inference.words.artist import WordArtist
 from inference.words.checks import ink_is_inside, ink_stands_out, reads_as
 from inference.words.chosen import ChosenWords, WordsRequest
-from inference.words.kit import shipped_reader
-from inference.words.options import WordOptions
+from inference.words.request import WordOptions
 from inference.words.scenes import SceneArtist
 from inference.words.straight import draw_unchecked, draw_words
 from inference.words.styles import in_colours
-from scangan.commands.infer import infer
+from lettering.geometry import place
+from lettering.glyphs import CAP_HEIGHT
+from lettering.scene import SCENES
+from lettering.signs import on_a_plate
+from plumbing.errors import InputError
+from plumbing.labels import read_labelled
+from plumbing.pictures import LUMA, read_picture
+from scangan.commands import infer
 
 AWKWARD = ["I", "internationalisation", "A*B=C?", '"quoted"', "New York", "żółć", "€20", "../up", "CON"]
 AWKWARD += ["hello", "HELLO", "Il1|O0", ".", "W" * 64]
@@ -81,7 +81,7 @@ def test_the_words_of_one_inference_share_their_colours(artist):
 
 def test_first_attempts_are_read_and_typefaces_differ(artist):
     texts = ["Harbour", "quickly", "JAZZ", "Vowel", "2048"] * 8
-    readings = shipped_reader().read(draw_unchecked(artist, texts, range(40)))
+    readings = shipped_aster().texts(draw_unchecked(artist, texts, range(40)))
     assert np.mean([reading == text for reading, text in zip(readings, texts, strict=True)]) >= 0.9
     inks = artist.setter.inks(
         ["Harbour"] * 20, [artist.styles.of_seed(seed) for seed in range(20)], [0] * 20, range(20)
@@ -90,8 +90,8 @@ def test_first_attempts_are_read_and_typefaces_differ(artist):
 
 
 def test_the_pen_knows_its_whole_alphabet_in_hundreds_of_typefaces(artist):
-    assert set(artist.kit.tables.places) == set(ALPHABET)
-    assert artist.kit.tables.dependable.sum() >= 300
+    assert set(artist.generator.tables.places) == set(ALPHABET)
+    assert artist.generator.tables.dependable.sum() >= 300
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
@@ -126,14 +126,14 @@ def test_a_saved_style_draws_the_same_word_again(tmp_path):
 
 def test_a_typeface_that_cannot_be_read_is_an_error_that_names_the_word(artist, monkeypatch):
     style = artist.styles.of_seed(0)
-    strange = artist.kit.tables.of_vector(style.vector * 1.01)
-    honest = artist.kit.networks.glyphs
+    strange = artist.generator.tables.of_vector(style.vector * 1.01)
+    honest = artist.generator.networks.glyphs
 
     def scrambled(keys):
         wrong = strange.typeface.tobytes()
         return honest([(ASCII.index("#") if face == wrong else place, face) for place, face in keys])
 
-    monkeypatch.setattr(artist.kit.networks, "glyphs", scrambled)
+    monkeypatch.setattr(artist.generator.networks, "glyphs", scrambled)
     with pytest.raises(InputError, match="'Hello' was not legible"):
         draw_words(artist, ["Hello"], [0], [strange])
 
@@ -141,7 +141,7 @@ def test_a_typeface_that_cannot_be_read_is_an_error_that_names_the_word(artist, 
 @pytest.mark.parametrize(("name", "dark_ink"), [("Market", True), ("OPEN", False)])
 def test_a_photograph_gives_its_polarity(artist, training_data, name, dark_ink):
     photograph = read_picture(training_data / "crops" / f"{name}.png")
-    ink, ground = artist.kit.networks.ink_finder.colours([photograph]).reshape(2, 3) @ LUMA
+    ink, ground = artist.generator.networks.ink_finder.colours([photograph]).reshape(2, 3) @ LUMA
     assert (ink < ground) == dark_ink
     (word,) = draw_words(artist, ["Other"], [0], [artist.styles.of_picture(photograph)])
     luma = word.picture @ LUMA
@@ -151,15 +151,17 @@ def test_a_photograph_gives_its_polarity(artist, training_data, name, dark_ink):
 def test_fonts_replace_the_pen(training_data):
     artist = WordArtist(WordOptions(fonts=training_data / "fonts"))
     (word,) = draw(artist, ["Market"], [1])
-    assert shipped_reader().read([word.picture]) == ["Market"]
+    assert shipped_aster().texts([word.picture]) == ["Market"]
     with pytest.raises(InputError, match=r"U\+4F60.*no font has it"):
         artist.require_drawable("你")
 
 
 def test_blots_are_refused_whatever_the_text(artist, monkeypatch):
-    honest = artist.kit.networks.glyphs
+    honest = artist.generator.networks.glyphs
     monkeypatch.setattr(
-        artist.kit.networks, "glyphs", lambda keys: [(0 * square + 255, box) for square, box in honest(keys)]
+        artist.generator.networks,
+        "glyphs",
+        lambda keys: [(0 * square + 255, box) for square, box in honest(keys)],
     )
     for text in ("Hello", "żółć", "Il1|O0"):
         with pytest.raises(InputError, match="was not legible"):
@@ -169,7 +171,9 @@ def test_blots_are_refused_whatever_the_text(artist, monkeypatch):
 def test_pictures_that_the_reader_cannot_judge_are_counted(caplog):
     texts = ["Hello", "żółć", "long " * 39 + "lines", "12\xa0500 kg"]
     with caplog.at_level(logging.INFO, "scangan"):
-        drawn = [word for word, _ in ChosenWords(WordsRequest(texts, num_inferences=1, seed=0))]
+        drawn = [
+            word for word, _ in ChosenWords(WordsRequest(words_to_generate=texts, num_inferences=1, seed=0))
+        ]
     assert [(word.text, word.judged) for word in drawn] == list(
         zip(texts, (True, False, False, True), strict=True)
     )
@@ -206,7 +210,7 @@ def test_a_style_picture_may_be_white_on_transparent_but_not_blank(tmp_path):
 
 @pytest.mark.parametrize("spacing", [-0.04, 0.25])
 def test_spaces_are_wider_than_any_gap_in_a_word(artist, spacing):
-    tables = artist.kit.tables
+    tables = artist.generator.tables
     styles = [tables.of_face(face, tables.appearances[0]) for face in range(0, len(tables.typefaces), 12)]
     for ink in artist.setter.inks(
         ["McDonald a b"] * len(styles), styles, [spacing] * len(styles), [0] * len(styles)
@@ -224,7 +228,7 @@ def test_the_painter_keeps_a_given_background(artist):
     ground[:, -50:] = (220, 160, 120)
     appearance = in_colours(artist.styles.of_seed(0).appearance, np.repeat([-0.8, 200 / 127.5 - 1], 3))
     own, given = (
-        artist.kit.networks.paint(mask, appearance, np.random.default_rng(0), background)
+        artist.generator.networks.paint(mask, appearance, np.random.default_rng(0), background)
         for background in (None, ground)
     )
     own_error, error = (np.abs(picture - ground.astype(int))[:, -45:].mean() for picture in (own, given))

@@ -1,0 +1,1 @@
+"""Fine-tuning a recogniser on the user's own crops, and measuring it."""

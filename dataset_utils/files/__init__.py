@@ -1,1 +1,0 @@
-"""Users' texts, tables, pictures and styles, and output folders."""

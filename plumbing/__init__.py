@@ -1,0 +1,1 @@
+"""Errors, progress, workers and users' files."""

@@ -1,1 +1,0 @@
-"""Each job's flags. Nothing heavy is imported, so that --help is quick."""

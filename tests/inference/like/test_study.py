@@ -1,0 +1,65 @@
+"""Finding, erasing and cutting crops' lines."""
+
+import numpy as np
+import pytest
+
+from aster_ocr.reader import shipped_aster
+from inference.like.specimens import Specimens
+from inference.like.study import Study
+from inference.like.survey import survey
+from tests.inference.like.tags import EMBLEM, GROUND, LINE_ROWS, tag, word
+
+
+def studied(pictures, labels):
+    study = Study([("", *pair) for pair in zip(pictures, labels, strict=True)])
+    study.read(shipped_aster(), None)
+    return study
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.15])
+def test_the_line_has_the_words_slope_and_height(slope):
+    [crop] = studied([word("HAKER", size=(170, 72), slope=slope)], [None]).crops
+    [line] = crop.found.lines
+    assert "".join(one.text for one in crop.letters) == "HAKER"
+    assert np.polyval(np.polyder(line.base), 85) == pytest.approx(slope, abs=0.025)
+    assert line.size == pytest.approx(28, abs=2.5)
+    along, down = np.array([20.0, 100, 150]), np.array([-1.0, 0.2, -0.5])
+    assert np.allclose(line.places(*line.points(along, down)), (along, down), atol=0.05)
+
+
+def test_erasing_leaves_the_emblem_the_frame_and_the_small_print():
+    picture = tag("HK", "247", emblem=True)
+    ground = survey(picture).ground
+    for columns in (slice(8, 66), slice(95, 162)):
+        assert np.abs(ground[LINE_ROWS, columns].astype(int) - GROUND).max() <= 8
+    assert np.array_equal(ground[:18], picture[:18]) and np.array_equal(ground[:, :3], picture[:, :3])
+    assert tuple(ground[38, 80]) == EMBLEM
+
+
+def test_blur_and_fixed_pitch_are_measured():
+    [natural] = studied([word("Hairline")], ["Hairline"]).crops
+    [typed] = studied([word("Hairline", size=(250, 64), pitch=28, blur=1.2)], ["Hairline"]).crops
+    assert not natural.spacing.pitch
+    assert typed.spacing.pitch * typed.found.size == pytest.approx(28, abs=1.5)
+    assert typed.look.blur > 1.5 * natural.look.blur
+
+
+def test_two_rows_are_read_from_the_top():
+    picture = np.vstack([word(text, size=(170, 44)) for text in ("HAK", "24793")])
+    [crop] = studied([picture], ["HAK24793"]).crops
+    rows = ["".join(one.text for one in crop.letters if one.row == row) for row in (0, 1)]
+    assert rows == ["HAK", "24793"]
+
+
+def test_a_wrongly_labelled_letter_is_never_copied():
+    pictures = [word("E2KZ", size=(150, 56), em=em) for em in range(35, 43)]
+    crops = studied(pictures, ["EZKZ"] + ["E2KZ"] * 7).crops
+    specimens = Specimens(crops, lambda letter: False)
+    assert crops[0].letters[1] not in crops[0].trusted and crops[0].letters[0] in crops[0].trusted
+    assert set(specimens.by_text) == set("E2KZ")
+
+
+def test_text_that_is_a_small_part_of_a_photograph_is_left_out():
+    picture = np.full((300, 400, 3), GROUND, np.uint8)
+    picture[140:164, 160:240] = word("HK247", size=(80, 24), em=18)
+    assert isinstance(survey(picture), str)
