@@ -4,19 +4,31 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from keras import tree
+from keras import StatelessScope, tree
 
 from models.backend import ON_JAX
 from models.framework import load_framework
+from models.layers import named_variables
 
 
-def compiled(function: Callable[..., Any], *free_axes: tuple[int, ...]) -> Callable[..., Any]:
-    """`function` from arrays to arrays. It is traced once for all sizes of each argument's `free_axes`."""
+def compiled(
+    function: Callable[..., Any], *free_axes: tuple[int, ...], learning: Any = ()
+) -> Callable[..., Any]:
+    """`function` from arrays to arrays. It is traced once for all sizes of each argument's `free_axes`.
+
+    Name as `learning` a network whose weights change between calls, or JAX would keep the first ones.
+    """
     if ON_JAX:
         import jax
 
-        jitted = jax.jit(function)
-        return lambda *arrays: tree.map_structure(np.asarray, jitted(*arrays))
+        variables = [variable for _, variable in named_variables(learning)]
+
+        @jax.jit
+        def pure(values: list[Any], *arrays: Any) -> Any:
+            with StatelessScope(list(zip(variables, values, strict=True))):
+                return function(*arrays)
+
+        return lambda *arrays: tree.map_structure(np.asarray, pure([one.value for one in variables], *arrays))
     import tensorflow as tf
 
     graph = tf.function(function, autograph=False)

@@ -9,7 +9,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from models.backend import outside_tracing
+from models.backend import ON_JAX, outside_tracing
 
 Tensor = Any
 ACTIVATION_GAIN = math.sqrt(2)
@@ -156,6 +156,10 @@ def upsample(x: Tensor) -> Tensor:
 
 def smooth(x: Tensor, padding: int) -> Tensor:
     """Filter with [1, 3, 3, 1]. Its gradient is the same filter: a CPU's own depthwise gradients are slow."""
+    if ON_JAX:  # XLA fuses sums of slices, and has no fast depthwise convolution of this size
+        x = ops.pad(x, ((0, 0), (padding, padding), (padding, padding), (0, 0)))
+        x = (x[:, :-3] + x[:, 3:]) * 0.125 + (x[:, 1:-2] + x[:, 2:-1]) * 0.375
+        return (x[:, :, :-3] + x[:, :, 3:]) * 0.125 + (x[:, :, 1:-2] + x[:, :, 2:-1]) * 0.375
     taps = np.outer(SMOOTH, SMOOTH).astype(np.float32) / sum(SMOOTH) ** 2
     kernel = np.tile(taps[..., None, None], (1, 1, x.shape[-1], 1))
 

@@ -10,10 +10,13 @@ random = framework.random
 
 
 class Randomness:
-    """Draws from a seed of two integers, which the loop derives from the run, the step and the replica."""
+    """Draws from a seed of two integers, which the loop derives from the run, the step and the replica.
 
-    def __init__(self, seed: Tensor) -> None:
-        self.seed = seed
+    Each `phase` of a step has draws of its own.
+    """
+
+    def __init__(self, seed: Tensor, phase: Tensor = 0) -> None:
+        self.seed = seed + ops.cast(phase, seed.dtype) * ops.cast(np.array([1, 0]), seed.dtype)
         self.draws = 0
 
     def _next(self) -> Tensor:

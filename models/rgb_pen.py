@@ -20,8 +20,8 @@ class RgbPen:
 
     def __init__(self, pen: Pen, config: WordsConfig, precision: str) -> None:
         self.config, self._pen = config, pen
-        self._style = compiled(pen.latent_encoder.truncated)
-        self._draw = compiled(lambda *inputs: to_bytes(pen(*inputs, precision=precision)[0]))
+        self._style = compiled(pen.latent_encoder.truncated, learning=pen)
+        self._draw = compiled(lambda *inputs: to_bytes(pen(*inputs, precision=precision)[0]), learning=pen)
 
     def sample_style(self, seed: int, truncation_psi: float = 1.0) -> np.ndarray:
         """A w. `truncation_psi` under 1 draws it towards the mean."""

@@ -41,13 +41,13 @@ class JaxRunner:
         self.values = [jax.numpy.copy(variable.value) for variable in self.variables]
 
         @cache
-        def compiled(phases: tuple[Phase, ...]) -> Any:
+        def compiled(phase: Phase) -> Any:
             def pure(
-                values: list[Any], batch: dict[str, Any], number: Any, share: Any
+                values: list[Any], batch: dict[str, Any], number: Any, share: Any, place: Any
             ) -> tuple[list[Any], Scalars]:
                 with keras.StatelessScope(list(zip(self.variables, values, strict=True))):
-                    step = Step(batch, Randomness(batch["seed"].astype("uint32")), number, share)
-                    scalars = {name: value for phase in phases for name, value in phase(step).items()}
+                    random = Randomness(batch["seed"].astype("uint32"), place)
+                    scalars = phase(Step(batch, random, number, share))
                     return [variable.value for variable in self.variables], scalars
 
             return jax.jit(pure, donate_argnums=0)
@@ -62,9 +62,10 @@ class JaxRunner:
         )
         with closing(in_order(pool, _batch, count(first), 2 * workers + 4)) as batches:
             for number, batch in enumerate(batches, first):
-                self.values, scalars = compiled(task.phases(number))(
-                    self.values, batch, np.float32(number), np.float32(progress())
-                )
+                inputs, scalars = jax.device_put((batch, np.float32(number), np.float32(progress()))), {}
+                for place, phase in enumerate(task.phases(number)):
+                    self.values, more = compiled(phase)(self.values, *inputs, np.int32(place))
+                    scalars |= more
                 yield scalars
 
     def agree(self, *values: float) -> list[float]:

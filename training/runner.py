@@ -53,10 +53,11 @@ class Runner:
             return batches.prefetch(2 * local)
 
         @cache
-        def compiled(phases: tuple[Phase, ...]) -> Any:
-            def on_replica(batch: dict[str, tf.Tensor], number: tf.Tensor, share: tf.Tensor) -> Scalars:
-                step = Step(batch, Randomness(batch["seed"]), number, share)
-                return {name: value for phase in phases for name, value in phase(step).items()}
+        def compiled(phase: Phase) -> Any:
+            def on_replica(
+                batch: dict[str, tf.Tensor], number: tf.Tensor, share: tf.Tensor, place: tf.Tensor
+            ) -> Scalars:
+                return phase(Step(batch, Randomness(batch["seed"], place), number, share))
 
             def on_all(*arguments: Any) -> Scalars:
                 scalars = self.strategy.run(tf.autograph.experimental.do_not_convert(on_replica), arguments)
@@ -65,9 +66,10 @@ class Runner:
             return tf.function(on_all, autograph=False)
 
         for number, batch in enumerate(self.strategy.distribute_datasets_from_function(dataset), first):
-            yield compiled(task.phases(number))(
-                batch, tf.constant(np.float32(number)), tf.constant(np.float32(progress()))
-            )
+            clock, scalars = [tf.constant(np.float32(value)) for value in (number, progress())], {}
+            for place, phase in enumerate(task.phases(number)):
+                scalars |= compiled(phase)(batch, *clock, tf.constant(place))
+            yield scalars
 
     def agree(self, *values: float) -> list[float]:
         """The largest of each value over all machines, so that they stop and save at the same step."""

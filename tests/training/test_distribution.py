@@ -106,3 +106,19 @@ def test_sigterm_saves_first_and_a_running_experiment_is_locked(tmp_path, traini
 def test_a_run_begun_on_jax_resumes_on_tensorflow(tmp_path, training_data):
     finish(start("train.py", tiny_run("qr", training_data, "steps=2"), tmp_path, KERAS_BACKEND="jax"))
     assert "at step 2." in finish(start("train.py", tiny_run("qr", training_data, "steps=3"), tmp_path))
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("jax"), reason="the jax extra is not installed")
+def test_on_jax_reports_see_new_weights_and_the_filter_is_the_same():
+    script = """
+import numpy as np
+from models.compiled import compiled
+from models.layers import Dense, smooth
+layer, x = Dense(1, 1), np.zeros((1, 1), np.float32)
+run = compiled(layer, learning=layer)
+assert run(x) == 0
+layer.bias.assign([3.0])
+assert run(x) == 3
+assert np.allclose(64 * smooth(np.ones((1, 1, 1, 1), np.float32), 3)[0, ..., 0], np.outer(*[(1, 3, 3, 1)] * 2))
+"""
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"KERAS_BACKEND": "jax"}, check=True)

@@ -45,7 +45,8 @@ def code_sampler(model: PaperQrModel, precision: str) -> Callable[[int, int], tu
     paint = compiled(
         lambda rasters, z, noise: to_bytes(
             model(rasters, painter.latent_encoder(z), noise, precision=precision)
-        )
+        ),
+        learning=model,
     )
 
     def sample(seed: int, count: int) -> tuple[list[Code], np.ndarray]:
