@@ -119,6 +119,7 @@ run = compiled(layer, learning=layer)
 assert run(x) == 0
 layer.bias.assign([3.0])
 assert run(x) == 3
-assert np.allclose(64 * smooth(np.ones((1, 1, 1, 1), np.float32), 3)[0, ..., 0], np.outer(*[(1, 3, 3, 1)] * 2))
+taps = (1, 3, 3, 1)
+assert np.allclose(64 * smooth(np.ones((1, 1, 1, 1), np.float32), 3)[0, ..., 0], np.outer(taps, taps))
 """
     subprocess.run([sys.executable, "-c", script], env=os.environ | {"KERAS_BACKEND": "jax"}, check=True)
