@@ -30,7 +30,8 @@ demo: install
 	@echo "Open the contact sheets:" output/demo/*/contact_sheet*.jpg
 
 test: install .venv/.dev
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(RUN) -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 \
+		$(RUN) -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: install .venv/.dev
 	$(RUN) -m ruff check .

@@ -1,15 +1,11 @@
-"""Every setting, and the presets `paper`, `compact` and `tiny`."""
+"""The networks' and training's settings, and the presets `paper`, `compact` and `tiny`."""
 
-import json
 import string
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from plumbing.errors import OPTION, InputError, unknown
-
-T = TypeVar("T")
+from plumbing.errors import OPTION, InputError
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 TEXT_BOXES = Path("data/training_data/text_boxes")
@@ -110,6 +106,11 @@ class WordsConfig:
     encoder: EncoderConfig | None = None
     styles: int = 0  # kept by the style prior
     task: Literal["words"] = "words"
+
+    def __post_init__(self) -> None:
+        """Files of versions 0.2 to 0.4 may give the word painter a guide, which never drew anything."""
+        if self.painter:
+            object.__setattr__(self, "painter", replace(self.painter, guide=()))
 
     @property
     def kind(self) -> str:
@@ -363,30 +364,6 @@ def narrowed(model: Architecture, divisor: int) -> Architecture:
     return model
 
 
-def with_channels(model: Any, channels: tuple[int, ...]) -> Architecture:
-    """The same TextBoxGAN, with these channels in the levels after the word encoder's."""
-    if model.kind != "paper words":
-        raise InputError(f"{OPTION.set} generator is for {OPTION.task} words {OPTION.preset} paper")
-    first, *rest = model.pen.synthesis.levels
-    if len(channels) != len(rest) or not all(0 < count <= 1024 for count in channels):
-        raise InputError(f"{OPTION.set} generator takes {len(rest)} channel counts, from 1 to 1024")
-    levels = (first, *(replace(level, channels=count) for level, count in zip(rest, channels, strict=True)))
-    return replace(model, pen=replace(model.pen, synthesis=replace(model.pen.synthesis, levels=levels)))
-
-
-def guided(model: Any, channels: tuple[int, ...]) -> Architecture:
-    """The same model, with a painter that can be shown a picture."""
-    if model.kind not in ("words", "qr"):
-        raise InputError(f"{OPTION.set} guide needs a compact painter")
-    if len(channels) != len(model.painter.synthesis.levels) or not all(
-        0 < count <= 512 for count in channels
-    ):
-        raise InputError(
-            f"{OPTION.set} guide takes {len(model.painter.synthesis.levels)} channel counts, from 1 to 512"
-        )
-    return replace(model, painter=replace(model.painter, guide=channels))
-
-
 _COMPACT_OCR = OcrConfig(
     (48, 128), (32, 128), (16, 32, 64, 96), 128, (32, 64, 128, 192, 256), (1, 1, 2, 2, 1), 128, 192
 )
@@ -438,63 +415,3 @@ PRESETS: dict[str, dict[str, Config]] = {
         "enlarger": Config(narrowed(_COMPACT_ENLARGER, 32), _TINY),
     },
 }
-
-
-def validated(kind: type[T], content: Any, source: str) -> T:
-    """`content`, plain JSON data, as the dataclass `kind`."""
-    from pydantic import TypeAdapter, ValidationError  # slow to import, and --help needs none of it
-
-    try:
-        return TypeAdapter(kind).validate_python(content, extra="forbid")
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"{source}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
-
-
-_SHARES = ("ema", "real_share", "recolour", "mixing", "corpus_share")
-_MAY_BE_ZERO = ("seed", "workers", "save_minutes", "r1_gamma", "quiet_steps", "head_start", "rendered_start")
-_MOST = {"seed": 2**32 - 1, "reach": 4, "crop_modules": 18, "swatches": 4096}
-
-
-def _in_range(key: str, number: float) -> bool:
-    if key in _SHARES:
-        return 0 <= number <= 1
-    if key == "crop_modules" and (number < 4 or number % 2):
-        return False
-    may_be_zero = key in _MAY_BE_ZERO or key.endswith("_weight")
-    return (number >= 0 if may_be_zero else number > 0) and number <= _MOST.get(key, 10**9)
-
-
-def with_settings(config: Config, settings: Iterable[str]) -> Config:
-    """Apply `key=value` pairs: training settings, and those that change the networks."""
-    model, values = config.model, asdict(config.training)
-    for setting in settings:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"{OPTION.set} takes key=value, not {setting!r}")
-        if key == "narrow":
-            divisor = max(validated(int, value, f"{OPTION.set} narrow"), 1)
-            model = narrowed(model, divisor)
-            values["discriminator"] = [max(channels // divisor, 8) for channels in values["discriminator"]]
-        elif key == "guide":
-            model = guided(model, validated(tuple[int, ...], value.split(","), f"{OPTION.set} guide"))
-        elif key == "generator":
-            model = with_channels(
-                model, validated(tuple[int, ...], value.split(","), f"{OPTION.set} generator")
-            )
-        elif key == "offset":
-            model = with_offset(model, validated(bool, value, f"{OPTION.set} offset"))
-        elif key not in values:
-            raise unknown("setting", key, [*values, "narrow", "guide", "generator", "offset"])
-        else:
-            values[key] = value.split(",") if isinstance(values[key], tuple | list) else value
-    training = validated(TrainingConfig, values, OPTION.set)
-    for key, given in asdict(training).items():
-        numbers = () if isinstance(given, str) else given if isinstance(given, tuple) else (given,)
-        if not all(_in_range(key, number) for number in numbers):
-            raise InputError(f"{OPTION.set} {key}={given} is out of range: see docs/training.md")
-    return Config(model, training)
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(asdict(value), indent=1, ensure_ascii=False)

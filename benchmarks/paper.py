@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.codes import SEED, unseen_captures
-from config import PRESETS, QUIET_ZONE, with_settings
+from config import PRESETS, QUIET_ZONE
 from dataset_utils.batches.whole_pictures import WholePictures
 from inference.code_painter import CodePainter
 from models.framework import load_framework
@@ -29,6 +29,7 @@ from qr_codes.layout import layout
 from qr_codes.published import MARGIN, MODULES, SIDE, code_raster, to_pixels
 from qr_codes.tones import rescaled
 from scangan.console import run_command
+from training.settings import with_settings
 
 load_framework()
 from models.backbone import ResNet18  # noqa: E402

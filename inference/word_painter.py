@@ -27,7 +27,7 @@ class WordPainter:
     def __init__(self, stored: StoredModel) -> None:
         self._painter: PainterConfig = stored.config.painter
         self._draw, self._encode = Graph(stored, "glyphs"), Graph(stored, "word_style", eight_bit=False)
-        self._paint = Graph(stored, "word", (1, 2), (), (1, 2), (1, 2))
+        self._paint = Graph(stored, "word", (1, 2), (), (1, 2))
         self._noise_pool = np.random.default_rng(0).standard_normal(2 * NOISE_STARTS, np.float32)
         self._glyphs: dict[tuple[int, bytes], Glyph] = {}
 
@@ -61,21 +61,13 @@ class WordPainter:
             shape
         )
 
-    def paint(
-        self,
-        mask: np.ndarray,
-        appearance: np.ndarray,
-        rng: np.random.Generator,
-        background: np.ndarray | None = None,
-    ) -> np.ndarray:
-        """RGB bytes, on a ground of their own or on an RGB background of the mask's size."""
+    def paint(self, mask: np.ndarray, appearance: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Paint an ink mask as RGB bytes."""
         (height, width), stride = mask.shape, self._painter.stride
         extra = 0, -height % stride, 0, -width % stride
         padded = cv2.copyMakeBorder(mask, *extra, cv2.BORDER_CONSTANT)
         noise = self._noise(self._painter.noise_shape(*padded.shape), rng)
         inputs = [padded[..., None], appearance.astype(np.float32), noise]
-        if background is not None:
-            inputs.append(cv2.copyMakeBorder(background, *extra, cv2.BORDER_REFLECT))
         return np.ascontiguousarray(self._paint(*(one[None] for one in inputs))[0, :height, :width])
 
     def encode(self, pictures: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,6 @@ COLOUR_AXES = np.array([[1, 0, 0, 1, 0, -1], [0, 1, 0, -1, 1, 0], [0, 0, 1, 0, -
 INK_CORRELATION = 0.85
 FRINGE = 9  # pixels across: how far blur, outlines and shadows may reach around the ink
 STRAY_COVER = 0.1  # how far a ground of the painter's own may go towards the ink's colour
-BACKGROUND_TOLERANCE = 0.03
 
 
 def statistics_loss(features: Sequence[Tensor], references: Sequence[Tensor]) -> Tensor:
@@ -71,11 +70,9 @@ def ink_loss(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tensor:
     return ops.mean(ops.relu(INK_CORRELATION - agreement) + 0.5 * ops.relu(0.65 - (inside - outside)))
 
 
-def stray_loss(pictures: Tensor, masks: Tensor, colours: Tensor, backgrounds: Tensor = None) -> Tensor:
-    """Away from the letters there must be no stroke, which would change the text; or just the background."""
+def stray_loss(pictures: Tensor, masks: Tensor, colours: Tensor) -> Tensor:
+    """Away from the letters there must be no stroke, which would change the text."""
     away = 1 - ops.max_pool(masks, FRINGE, 1, "same")
-    if backgrounds is not None:
-        return ops.mean(away * ops.relu(ops.abs(pictures - backgrounds) - BACKGROUND_TOLERANCE))
     cover = ops.average_pool(ink_cover(pictures, colours), 2, 1, "same")
     return ops.mean(away * (ops.relu(cover - STRAY_COVER) + 0.3 * ops.relu(-cover - 2 * STRAY_COVER)))
 

@@ -14,11 +14,9 @@ def glyphs(model: WordModel, precision: str, characters: Tensor, typefaces: Tens
     return model.pen.ink(characters, typefaces, precision)
 
 
-def word(
-    model: WordModel, precision: str, masks: Tensor, appearances: Tensor, noise: Tensor, *backgrounds: Tensor
-) -> Tensor:
+def word(model: WordModel, precision: str, masks: Tensor, appearances: Tensor, noise: Tensor) -> Tensor:
     cover = ops.cast(masks, "float32") * (1 / 255)
-    return to_bytes(model(cover, appearances, noise, *map(to_signed, backgrounds), precision=precision))
+    return to_bytes(model(cover, appearances, noise, precision=precision))
 
 
 def word_style(model: WordModel, precision: str, frames: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:

@@ -51,28 +51,18 @@ class WordModel(Network):
         known = unit_rms(ops.stop_gradient(self.typefaces.value))
         return FACE_LOGIT_SCALE * ops.matmul(code, ops.transpose(unit_rms(known - ops.mean(known, 0))))
 
-    def call(
-        self, masks: Tensor, appearances: Tensor, noise: Tensor, backgrounds: Tensor = None, *, precision: str
-    ) -> Tensor:
-        """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right.
-
-        With `backgrounds`, the letters are painted onto those pictures, and not onto a ground of their own.
-        """
+    def call(self, masks: Tensor, appearances: Tensor, noise: Tensor, *, precision: str) -> Tensor:
+        """Paint ink masks [batch, 64, width, 1] in [0, 1]. Explicit colours keep the polarity right."""
         ink, ground = appearances[:, None, :3], appearances[:, None, 3:6]
         w = self.painter.latent_encoder(ops.concatenate([2 * appearances[:, :6], appearances[:, 6:]], -1))
-        detail = None if backgrounds is None else backgrounds - ground[:, None]
-        shown = None if detail is None else ops.concatenate([2 * detail, 2 * masks], -1)
-        offsets = self.painter(2 * masks, w, noise, shown, precision=precision)
+        offsets = self.painter(2 * masks, w, noise, precision=precision)
         # Three channels offset the colour, and the fourth, like the mask itself, adds ink.
         shades = ops.concatenate([0.25 * ops.eye(3) + 0 * ink, ink - ground], 1)
         sharp = ops.sigmoid(self.sharpness(w) + 1)[..., None] * (ink - ground)
         rows = ops.reshape(
             mix_channels(offsets, shades) + mix_channels(masks, sharp), (*ops.shape(masks)[:2], -1)
         )
-        pictures = ops.reshape(
-            rows + ops.tile(ground, (1, 1, ops.shape(masks)[2])), (*ops.shape(masks)[:3], 3)
-        )
-        return pictures if detail is None else pictures + (1 - masks) * detail
+        return ops.reshape(rows + ops.tile(ground, (1, 1, ops.shape(masks)[2])), (*ops.shape(masks)[:3], 3))
 
 
 class QrModel(Network):

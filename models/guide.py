@@ -1,4 +1,4 @@
-"""A painter's second branch, which sees a picture: a word's background, or a code's subject."""
+"""The code painter's second branch, which sees the subject that a code is to show."""
 
 from typing import Any
 

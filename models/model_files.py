@@ -11,10 +11,11 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
-from config import ARCHITECTURES, PRETRAINED, Architecture, to_json, validated
+from config import ARCHITECTURES, PRETRAINED, Architecture
 from models.sizes import disagreement, impossible_size, sizes_of, too_large_for
 from plumbing.errors import InputError
 from plumbing.plain import read_text, write_whole
+from plumbing.records import to_json, validated
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "model.json", "weights.safetensors"
@@ -118,7 +119,12 @@ def read_weights(model: Path | None, task: str) -> dict[str, np.ndarray]:
         raise InputError(f"{path} is damaged: {error}") from None
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise InputError(f"{path} holds weights that are not finite")
-    return weights
+    return migrated(weights, task)
+
+
+def migrated(weights: dict[str, np.ndarray], task: str) -> dict[str, np.ndarray]:
+    """Leave out a word painter's guide, and a checkpoint's optimiser for it: see `WordsConfig`."""
+    return {name: array for name, array in weights.items() if task != "words" or "guide" not in name}
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from models.latent_encoder import LatentEncoder
 from models.layers import Conv, Network, Tensor, normal
 from models.synthesis import Synthesis
 
-GUIDE_CHANNELS = 4  # a picture, and one more plane that the painter's model chooses
+GUIDE_CHANNELS = 4  # a picture, and the modules
 
 
 class Painter(Network):

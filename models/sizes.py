@@ -28,7 +28,7 @@ def sizes_of(config: Any, path: str = "") -> dict[str, float]:
 def disagreement(config: Any, stamp: Mapping[str, float]) -> str | None:
     """`stamp` is `sizes_of` the configuration that the weights were saved with."""
     for path, size in sizes_of(config).items():
-        if stamp.get(path, size) != size:
+        if stamp.get(path, size) != size and path != "the length of painter.guide":
             return f"{path} is {size:g}, and the weights were made for {stamp[path]}"
     return None
 

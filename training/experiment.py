@@ -9,10 +9,11 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
-from config import EXPERIMENTS, Config, QrConfig, to_json, validated, with_offset
-from models.model_files import FORMAT_VERSION, Card, check_version
+from config import EXPERIMENTS, Config, QrConfig, with_offset
+from models.model_files import FORMAT_VERSION, Card, check_version, migrated
 from plumbing.errors import OPTION, InputError
 from plumbing.plain import write_whole
+from plumbing.records import to_json, validated
 
 KEPT_CHECKPOINTS = 2
 # On resuming; the checkpoint's other settings win.
@@ -108,7 +109,9 @@ class Experiment:
                 )
 
     def latest_weights(self) -> dict[str, np.ndarray]:
-        return load_file(self._saved()[-1])
+        saved = self.latest()
+        assert saved
+        return migrated(load_file(self._saved()[-1]), saved.recipe.config.model.task)
 
     def save(self, checkpoint: Checkpoint, weights: dict[str, np.ndarray]) -> None:
         self.checkpoints.mkdir(parents=True, exist_ok=True)

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from config import to_json
 from models.model_files import Run, write_model
 from models.weights import get_weights, set_weights
 from plumbing.errors import OPTION, InputError
+from plumbing.records import to_json
 from training.experiment import Checkpoint, Experiment
 from training.feed import Feed
 from training.logs import Logs

@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from config import PRESETS, TEXT_BOXES, Config, to_json, with_settings
+from config import PRESETS, TEXT_BOXES, Config
 from models.framework import load_framework
 from plumbing.errors import OPTION, InputError
 from plumbing.fingerprints import fingerprint
 from plumbing.progress import say
+from plumbing.records import to_json
 from training.request import TrainingRequest
+from training.settings import with_settings
 
 if TYPE_CHECKING:
     from models.model_files import Card

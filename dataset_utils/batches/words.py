@@ -140,7 +140,6 @@ class PainterBatches:
             "faces": np.array([face for _, face, _ in lines], np.int32),
             "references": np.stack(references),
             "photographs": np.stack(list(map(opened, references, grounds, covers, gaps))),
-            "backgrounds": np.stack(grounds),
             "colours": self.colours[chosen],
         }
         if reader := self.reader:

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from config import validated
 from inference.codes.request import CodeRequest
 from inference.codes.setup import CLASHES
 from models.model_files import WEIGHTS, check_version, model_folder
@@ -19,6 +18,7 @@ from plumbing.errors import OPTION, InputError
 from plumbing.fingerprints import file_digest
 from plumbing.options import main_type, options_of, temporary_file
 from plumbing.plain import read_text
+from plumbing.records import validated
 from plumbing.svg import read_svg
 
 FORMAT_VERSION = 1

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 import scangan
-from config import validated
 from plumbing.colours import hex_name, parse_colours
 from plumbing.errors import NOTICES, OPTION, InputError, counted, seed_or_fresh
 from plumbing.options import options_of
 from plumbing.output_folder import safe_stem
+from plumbing.records import validated
 from plumbing.tables import LINK
 from plumbing.workers import in_order, worker_count
 from scangan.requests import CodeRequest, FileOptions

@@ -11,9 +11,9 @@ from typing import BinaryIO
 import numpy as np
 
 import scangan
-from config import validated
 from plumbing.errors import InputError, counted, unknown
 from plumbing.pictures import MAX_PIXELS, SUFFIXES, find_files, find_pictures, read_rgba
+from plumbing.records import validated
 from scangan.studio.forms import Event, preview
 from scangan.studio.store import GATHERED, FileStore
 

@@ -7,7 +7,7 @@ import pytest
 
 import scangan
 from aster_ocr.reader import shipped_aster
-from config import PRESETS, QrConfig, narrowed, to_json, validated, with_offset
+from config import PRESETS, QrConfig, narrowed, with_offset
 from models.generators import PaperWordModel
 from models.model_files import Card, read_model, write_model
 from models.weights import get_weights
@@ -15,6 +15,7 @@ from plumbing.errors import InputError
 from plumbing.labels import read_labelled
 from plumbing.latents import read_latents
 from plumbing.pictures import read_picture
+from plumbing.records import to_json, validated
 from qr_codes import decoders
 from scangan.commands import infer, project, train
 

@@ -12,25 +12,8 @@ import time
 import pytest
 
 from models.model_files import read_card
-from tests.places import ROOT
+from tests.training.processes import finish, start
 from tests.training_data import tiny_run
-
-
-def start(script, arguments, folder, **environment):
-    return subprocess.Popen(
-        [sys.executable, "-m", "tests.quick_graphs", ROOT / script, *arguments],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-
-
-def finish(process, code=0):
-    output = process.communicate(timeout=300)[0]
-    assert process.returncode == code, output
-    return output
 
 
 def quick_run(data, *settings):

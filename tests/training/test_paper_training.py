@@ -10,7 +10,7 @@ from PIL import Image
 
 from aster_ocr.aster import Aster
 from aster_ocr.reader import AsterReader
-from config import PRESETS, with_settings
+from config import PRESETS
 from inference.code_painter import CodePainter
 from inference.words import test_set
 from models.gradients import gradient_at
@@ -26,6 +26,7 @@ from scangan.commands import train
 from training.experiment import Experiment
 from training.feed import Feed
 from training.session import TASKS
+from training.settings import with_settings
 from training.task import Setup, Step
 from training.tasks import qr_gan, textboxgan
 

@@ -26,13 +26,12 @@ def logged(experiment):
     return set(EventAccumulator(f"experiments/{experiment}/logs").Reload().Tags()["scalars"])
 
 
-def test_words_train_with_the_backbone_the_reader_and_a_guide_and_are_ranked(training_data):
-    train(tiny_run("words", training_data, "backbone=auto", "ocr_weight=0.05", "guide=4,4,4", "steps=2"))
+def test_words_train_with_the_backbone_and_the_reader_and_are_ranked(training_data):
+    train(tiny_run("words", training_data, "backbone=auto", "ocr_weight=0.05", "steps=2"))
     weights = read_weights(Path("experiments/words-tiny"), "words")
     assert {"ocr", "statistics", "glyph"} <= logged("words-tiny")
     # Two steps teach no letters, and the ranking must say so.
     assert max(weights[name].max() for name in ("face_legibility", "appearance_legibility")) < 0.5
-    assert np.abs(weights["painter.guide.to_output.kernel"]).max() > 0
 
 
 def test_a_guide_learns_subjects_and_leaves_other_codes_as_they_were(training_data):

@@ -2,8 +2,6 @@
 
 import errno
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from aster_ocr.reader import AsterReader
-from config import PRESETS, with_settings
+from config import PRESETS
 from inference.code_painter import CodePainter
 from inference.words.artist import WordArtist
 from inference.words.request import WordOptions
@@ -19,14 +17,15 @@ from inference.words.straight import draw_unchecked
 from models.model_files import read_card, read_weights
 from plumbing.errors import InputError
 from scangan.commands import train
-from tests.places import ROOT
+from tests.training.processes import finish, start
 from tests.training_data import tiny_run
 from training.experiment import Experiment
+from training.settings import with_settings
 
 
 def train_afresh(arguments, folder):
     """As users do. A second trace in one process may sum in another order."""
-    subprocess.run([sys.executable, ROOT / "train.py", *arguments], cwd=folder, check=True)
+    finish(start("train.py", arguments, folder))
 
 
 @pytest.fixture(autouse=True)

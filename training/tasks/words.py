@@ -34,8 +34,6 @@ from training.tasks.word_styles import drawn_atlas, encoded_appearances, learned
 TYPEFACE_NOISE = 0.08
 APPEARANCE_NOISE = 0.1
 STRAY_WEIGHT = 2.0
-GUIDE_PACE = 5  # it starts from nothing, and takes few steps
-BACKGROUND_EVERY = 4  # steps between those that paint onto a photograph's own ground
 FACE_TABLES = ("typefaces", "coverage", "face_legibility")
 
 
@@ -70,8 +68,6 @@ class WordsTask(Task):
         model, rate, replicas = self.model, settings.learning_rate, self.replicas
         painter = model.painter.unguided_parts()
         self.learner = Learner([*painter, model.sharpness, model.style_encoder], rate, replicas)
-        if model.painter.guide:
-            self.guide_learner = Learner([model.painter.guide], GUIDE_PACE * rate, replicas)
         self.face_learner = Learner([model.face_encoder], rate, replicas, (0.9, 0.99))
         self.pen_learner = Learner(
             [model.pen, model.typefaces], settings.pen_learning_rate, replicas, (0.9, 0.99)
@@ -99,8 +95,7 @@ class WordsTask(Task):
 
     def phases(self, number: int) -> tuple[Phase, ...]:
         reads = self._reader is not None and number % self.settings.ocr_every == 0
-        onto = self.model.painter.guide is not None and number % BACKGROUND_EVERY == 1
-        phases = (self.paint_onto if onto else self.paint_and_read if reads else self.paint, self.follow)
+        phases = (self.paint_and_read if reads else self.paint, self.follow)
         return (self.draw, *phases) if self.trains_pen else phases
 
     def draw(self, step: Step) -> Scalars:
@@ -125,17 +120,14 @@ class WordsTask(Task):
 
         return self.paint(step, [("ocr", self.settings.ocr_weight * self.settings.ocr_every, unreadability)])
 
-    def paint_onto(self, step: Step) -> Scalars:
-        return self.paint(step, backgrounds=to_signed(step.batch["backgrounds"]))
-
-    def paint(self, step: Step, extra: Any = (), backgrounds: Tensor = None) -> Scalars:
+    def paint(self, step: Step, extra: Any = ()) -> Scalars:
         batch, random, model = step.batch, step.random, self.model
         real, masks = to_signed(batch["photographs"]), ops.cast(batch["masks"], "float32") / 255
         size, height, width = masks.shape[:3]
         view = self.critic.viewer(real)
 
         def content(pictures: Tensor) -> Tensor:
-            stray = stray_loss(pictures, masks, batch["colours"], backgrounds)
+            stray = stray_loss(pictures, masks, batch["colours"])
             return ink_loss(pictures, masks, batch["colours"]) + STRAY_WEIGHT * stray
 
         def loss() -> tuple[Tensor, Any]:
@@ -144,13 +136,12 @@ class WordsTask(Task):
                 APPEARANCE_NOISE * random.normal(size, appearance.shape[1] - 6), ((0, 0), (6, 0))
             )
             noise = random.normal(size, *model.painter.noise_shape(height, width))
-            fake = model(masks, appearance + jitter, noise, backgrounds, precision=self.precision)
+            fake = model(masks, appearance + jitter, noise, precision=self.precision)
             condition = ops.stop_gradient(appearance)
             value, scalars = self.critic.push(fake, real, view, condition, content, extra)
             return value, (ops.stop_gradient(fake), condition, scalars)
 
-        learner = self.learner if backgrounds is None else self.guide_learner
-        fake, condition, scalars = learner.minimize(loss, painter_pace(step))
+        fake, condition, scalars = self.learner.minimize(loss, painter_pace(step))
 
         def face_loss() -> tuple[Tensor, Tensor]:
             logits = model.face_logits(fake, batch["colours"], self.precision)

@@ -17,7 +17,6 @@ from inference.words.chosen import ChosenWords, WordsRequest
 from inference.words.request import WordOptions
 from inference.words.scenes import SceneArtist
 from inference.words.straight import draw_unchecked, draw_words
-from inference.words.styles import in_colours
 from lettering.geometry import place
 from lettering.glyphs import CAP_HEIGHT
 from lettering.scene import SCENES
@@ -219,20 +218,6 @@ def test_spaces_are_wider_than_any_gap_in_a_word(artist, spacing):
         gaps = (letters[1:, 0, 0] - letters[:-1, 1, 0]) / CAP_HEIGHT
         assert gaps[:7].max() < min(0.36, max(np.median(gaps[:7]), 0) + 0.18)
         assert gaps[7:].min() > max(0.42, gaps[:7].max() + 0.22)
-
-
-def test_the_painter_keeps_a_given_background(artist):
-    (ink,) = artist.setter.inks(["Hi"], [artist.styles.of_seed(0)], [0], [0])
-    mask = np.pad(place(ink, np.random.default_rng(0), height=37).word, ((0, 0), (0, 90)))
-    ground = np.full((*mask.shape, 3), 200, np.uint8)
-    ground[:, -50:] = (220, 160, 120)
-    appearance = in_colours(artist.styles.of_seed(0).appearance, np.repeat([-0.8, 200 / 127.5 - 1], 3))
-    own, given = (
-        artist.generator.networks.paint(mask, appearance, np.random.default_rng(0), background)
-        for background in (None, ground)
-    )
-    own_error, error = (np.abs(picture - ground.astype(int))[:, -45:].mean() for picture in (own, given))
-    assert error < own_error / 2 and given[mask > 200].mean() < 90
 
 
 def test_checks_refuse_cut_and_invisible_ink(artist):
