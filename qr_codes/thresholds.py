@@ -4,6 +4,9 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from qr_codes.tones import rescaled
 
 MODULE_PX = 6
 # Deviations of Gaussians, in modules.
@@ -12,61 +15,80 @@ MEAN_WINDOWS = (2.4, 4.2)  # zbar compares a pixel with the mean of about an eig
 EDGE_WINDOWS = (1.2, 2.6)  # ZXing takes the middle of the range of nearby blocks, but not of flat ones
 FLAT_RANGE = 0.1
 FIXED_THRESHOLD = 0.5  # others take one threshold from the finders
+SPAN = 3 * MODULE_PX  # a sampler reaches into a module's neighbours, and no further
+
+
+def _gaussian(offsets: np.ndarray, deviation: float) -> np.ndarray:
+    weights = np.exp(-0.5 * (offsets / deviation) ** 2) * (np.abs(offsets) < 4 * deviation)
+    return weights / weights.sum(-1, keepdims=True)
 
 
 @cache
-def _averaging(modules: int, samples: int, deviation: float) -> np.ndarray:
-    """[modules, samples]: a Gaussian about each module's centre, or the module itself for 0."""
-    offsets = np.abs((np.arange(samples) + 0.5) * modules / samples - (np.arange(modules)[:, None] + 0.5))
-    weights = (
-        np.exp(-0.5 * (offsets / deviation) ** 2) * (offsets < 4 * deviation) if deviation else offsets < 0.5
-    )
-    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+def _taps() -> np.ndarray:
+    """[views, SPAN]: the samplers, and then the whole module's mean."""
+    offsets = (np.arange(SPAN) + 0.5) / MODULE_PX - 1.5
+    whole = (np.abs(offsets) < 0.5) / MODULE_PX
+    return np.array([*(_gaussian(offsets, one) for one in SAMPLERS), whole], np.float32)
 
 
-def _through(weights: np.ndarray, plane: np.ndarray) -> np.ndarray:
-    """In double precision: BLAS rounds by its number of threads, and a recipe must give the same file."""
-    return (weights.astype(float) @ plane @ weights.T).astype(np.float32)
+@cache
+def _windows(side: int) -> np.ndarray:
+    """[thresholds, side, side], in double precision: BLAS rounds large products by its number of threads."""
+    offsets = np.arange(side) - np.arange(side)[:, None]
+    return np.stack([_gaussian(offsets, one) for one in (*MEAN_WINDOWS, *EDGE_WINDOWS)])
+
+
+def _around(rows: np.ndarray, size: int, step: int) -> np.ndarray:
+    """Turn [..., rows, columns] into [..., modules, size, columns]: a module's rows and its neighbours'."""
+    padded = np.concatenate([rows[..., :step, :], rows, rows[..., -step:, :]], -2)
+    return sliding_window_view(padded, size, -2)[..., ::step, :, :].swapaxes(-1, -2)
+
+
+def _sampled(plane: np.ndarray) -> np.ndarray:
+    """Return [views, side, side]. These products are too small for BLAS to share among threads."""
+    rows = (_taps() @ _around(plane, SPAN, MODULE_PX)).transpose(1, 2, 0)
+    return (_taps()[:, None, None] @ _around(rows, SPAN, MODULE_PX))[:, :, 0].swapaxes(1, 2)
+
+
+def _spread(views: np.ndarray) -> np.ndarray:
+    """The transpose of `_sampled`, but for the outermost modules."""
+    count, side = views.shape[:2]
+    taps = _taps().reshape(count, 3, MODULE_PX)[:, ::-1].swapaxes(1, 2)  # [views, pixels, neighbours]
+    columns = (taps[:, None] @ _around(views.swapaxes(1, 2), 3, 1)).reshape(count, -1, side)
+    rows = columns.transpose(2, 0, 1).reshape(count * side, -1)
+    down = taps.transpose(1, 2, 0).reshape(MODULE_PX, -1)
+    return (down @ _around(rows, 3 * count, count)).reshape(side * MODULE_PX, -1)
 
 
 class Thresholds:
     """For luma planes near to `luma`, which has MODULE_PX a module."""
 
     def __init__(self, luma: np.ndarray) -> None:
-        side = len(luma) // MODULE_PX
-        self._samplers = [_averaging(side, len(luma), deviation) for deviation in SAMPLERS]
-        self._whole = _averaging(side, len(luma), 0)
         soft, block = cv2.GaussianBlur(luma, (3, 3), 0.6), np.ones((MODULE_PX + 1,) * 2, np.uint8)
         high, low = cv2.dilate(soft, block), cv2.erode(soft, block)
         has_edge = ((high - low - FLAT_RANGE) / 0.04 + 0.5).clip(1e-3, 1)
-        edges = _through(self._whole, has_edge)
-        to_middle = _through(self._whole, has_edge * (high + low) / 2) / edges - _through(self._whole, luma)
-        self._local = []  # each threshold's window, the modules' votes and offsets, and the votes' sums
-        for deviation in (*MEAN_WINDOWS, *EDGE_WINDOWS):
-            votes, offsets = (edges, to_middle) if deviation in EDGE_WINDOWS else (1 + 0 * edges, 0 * edges)
-            window = _averaging(side, side, deviation)
-            self._local.append((window, votes, offsets, _through(window, votes)))
+        side = len(luma) // MODULE_PX
+        edges, middles = rescaled(has_edge, side), rescaled(has_edge * (high + low) / 2, side)
+        # For each local threshold: its window, and the modules' votes and offsets.
+        by_edges = np.repeat([False, True], [len(MEAN_WINDOWS), len(EDGE_WINDOWS)])[:, None, None]
+        self._windows, self._votes = _windows(side), np.where(by_edges, edges, 1)
+        self._offsets = by_edges * (middles / edges - rescaled(luma, side))
+        self._sums = _through(self._windows, self._votes)
 
     def leads(self, luma: np.ndarray) -> np.ndarray:
         """[samplers, thresholds, side, side]: how much lighter than each threshold each module looks.
 
         The thresholds are the two means, the two of edges, and the fixed one.
         """
-        wholes = _through(self._whole, luma)
-        local = [
-            _through(window, votes * (wholes + offsets)) / sums
-            for window, votes, offsets, sums in self._local
-        ]
-        samples = np.stack([_through(sampler, luma) for sampler in self._samplers])
-        return samples[:, None] - np.stack([*local, np.full_like(wholes, FIXED_THRESHOLD)])
+        views = _sampled(luma)
+        local = _through(self._windows, self._votes * (views[-1] + self._offsets)) / self._sums
+        return views[:-1, None] - np.concatenate([local, np.full_like(local[:1], FIXED_THRESHOLD)])
 
     def gradient(self, at_leads: np.ndarray) -> np.ndarray:
         """The gradient at the luma, given that at `leads`."""
-        at_wholes = sum(
-            votes * _through(window.T, gradient / sums)
-            for (window, votes, _, sums), gradient in zip(self._local, at_leads.sum(0), strict=False)
-        )
-        total = -_through(self._whole.T, np.asarray(at_wholes))
-        for sampler, gradient in zip(self._samplers, at_leads.sum(1), strict=True):
-            total += _through(sampler.T, gradient)
-        return total
+        at_local = _through(self._windows.swapaxes(1, 2), at_leads.sum(0)[:-1] / self._sums)
+        return _spread(np.concatenate([at_leads.sum(1), -(self._votes * at_local).sum(0, keepdims=True)]))
+
+
+def _through(windows: np.ndarray, planes: np.ndarray) -> np.ndarray:
+    return (windows @ planes @ windows.swapaxes(1, 2)).astype(np.float32)

@@ -9,7 +9,7 @@ from qr_codes.thresholds import MODULE_PX, Thresholds
 DARK_MARGINS = (0.11, 0.11, 0.04, 0.04, 0.07)
 LIGHT_MARGINS = (0.075, 0.075, 0.04, 0.04, 0.1)
 BLURRED_SHARE = 0.8  # of those margins, that must outlast blur
-PATCH = (7, 7)  # pixels within which texture hides a change
+PATCH = np.full(7, 1 / 7, np.float32)  # the pixels within which texture hides a change
 FLAT_VARIANCE = 1e-3  # what hides a change where there is no texture
 SHIFT_COST = 4.5  # of moving a whole area's tone, beside that of a pattern within it
 STIFFNESS = 100.0
@@ -23,8 +23,13 @@ def visibility(luma: np.ndarray, change: np.ndarray | None = None) -> np.ndarray
     return 1 / (hiding if change is None else hiding + 0.5 * _variance(change))
 
 
+def _mean(plane: np.ndarray) -> np.ndarray:
+    """Average over each patch. OpenCV's box filter sums in double precision, which is slower."""
+    return cv2.sepFilter2D(plane, -1, PATCH, PATCH)
+
+
 def _variance(plane: np.ndarray) -> np.ndarray:
-    return (cv2.blur(plane * plane, PATCH) - cv2.blur(plane, PATCH) ** 2).clip(0)
+    return (_mean(plane * plane) - _mean(plane) ** 2).clip(0)
 
 
 def toning(
@@ -47,16 +52,20 @@ def toning(
     change = np.zeros_like(luma) if start is None else start * free
     lowest, highest = -luma * free, (1 - luma) * free
     speed, debts = np.zeros_like(luma), np.zeros_like(wanted)
-    shift = SHIFT_COST * weights / (cv2.blur(luma, PATCH) + 0.3) ** 2
+    shift = SHIFT_COST * weights / (_mean(luma) + 0.3) ** 2
     for _ in range(steps // ROUND):
         shows, thresholds = weights * visibility(luma, change), Thresholds(luma + change)
-        curvature = cv2.blur(shows, PATCH) + shift
+        curvature = _mean(shows) + shift
         pace = 1 / (curvature + 12 * STIFFNESS)  # 12 bounds the hinges' own curvature
         for _ in range(ROUND):
             lacks = (wanted + debts - signs * thresholds.leads(luma + change)).clip(0)
             gradient = thresholds.gradient(lacks * signs * (-STIFFNESS * MODULE_PX**2))
-            gradient += curvature * change - cv2.blur(shows * cv2.blur(change, PATCH), PATCH)
-            moved = np.minimum(np.maximum(change + MOMENTUM * speed - pace * gradient, lowest), highest)
+            gradient += curvature * change
+            gradient -= _mean(shows * _mean(change))
+            gradient *= pace
+            moved = cv2.scaleAdd(speed, MOMENTUM, change)
+            moved -= gradient
+            np.minimum(np.maximum(moved, lowest, out=moved), highest, out=moved)
             speed, change = moved - change, moved
         debts = np.minimum(lacks, MOST_DEBT)
     return change

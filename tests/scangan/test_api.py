@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pypdf
 import pytest
 import zxingcpp
 from PIL import Image
@@ -30,7 +31,7 @@ def test_the_manuals_examples_run_and_the_library_prints_nothing_of_its_own(capf
     run_examples("api.md")
     printed = capfd.readouterr()
     assert printed.err == "" and printed.out.splitlines()[8:] == [f"{done} of 2 codes" for done in range(3)]
-    assert b"/MediaBox [0.000 0.000 113.386 113.386]" in Path("menu.pdf").read_bytes()
+    assert pypdf.PdfReader("menu.pdf").pages[0].mediabox.width * 25.4 / 72 == pytest.approx(40, abs=0.01)
     assert zxingcpp.read_barcode(Image.open("bakery-code.png")).text == "https://example.org"
     run_examples("codes.md")
     assert len(capfd.readouterr().out.splitlines()) == 8

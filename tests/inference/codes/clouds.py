@@ -1,10 +1,10 @@
 """A quick stand-in for the painter, and shorthands for its batches."""
 
+import io
 import json
-import re
-import zlib
 
 import numpy as np
+import pypdf
 from PIL import Image
 
 from inference.codes import CodeRequest, write_codes
@@ -53,7 +53,15 @@ def read_back(path):
     return set(decoders.read_all(np.asarray(Image.open(path).convert("RGB"))).values())
 
 
-def streams(pdf):
-    """The packed streams of a PDF, unpacked."""
-    found = re.finditer(rb"/FlateDecode /Length (\d+) >>\nstream\n", pdf)
-    return [zlib.decompress(pdf[one.end() : one.end() + int(one[1])]) for one in found]
+def pdf_pages(content):
+    return pypdf.PdfReader(io.BytesIO(content), strict=True).pages
+
+
+def pdf_pictures(content):
+    """The pictures that a PDF's pages draw, in their order."""
+    return [
+        np.asarray(page.images[operands[0]].image)
+        for page in pdf_pages(content)
+        for operands, operator in page.get_contents().operations
+        if operator == b"Do"
+    ]

@@ -1,14 +1,14 @@
 """Paper, captions, print sheets and recipes."""
 
 import json
-import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from plumbing.errors import InputError
-from tests.inference.codes.clouds import manifest, read_back, streams, write
+from tests.inference.codes.clouds import manifest, pdf_pages, pdf_pictures, read_back, write
 from tests.places import FIXTURES
 
 
@@ -54,9 +54,11 @@ def test_a_sheet_holds_every_code_with_marks_at_the_trim(tmp_path):
     paths = write(tmp_path, messages=list("abcdefg"), size_mm=60, dpi=100, bleed_mm=3, sheet="A4")
     assert Image.open(paths[0]).size == (260, 260) and manifest(tmp_path)[0]["size_px"] == 236
     sheet = (tmp_path / "print_sheet.pdf").read_bytes()
-    assert sheet.count(b"/Subtype /Image") == 7 and b"/Count 2" in sheet
-    drawing = b"".join(streams(sheet)).decode("latin-1")
-    marks = np.array(re.findall(r"(?<!\S)(\S+) (\S+) m (\S+) (\S+) l S", drawing), float)
+    assert len(pdf_pictures(sheet)) == 7 and len(pdf_pages(sheet)) == 2
+    steps = [step for page in pdf_pages(sheet) for step in page.get_contents().operations]
+    marks = np.array(
+        [[*start, *end] for (start, _), (end, operator) in pairwise(steps) if operator == b"l"], float
+    )
     upright = np.unique(marks[:8][marks[:8, 0] == marks[:8, 2], 0])
     assert len(marks) == 7 * 8 and np.ptp(upright) * 25.4 / 72 == pytest.approx(60, abs=0.01)
 

@@ -1,6 +1,5 @@
 import io
 import itertools
-import re
 import struct
 from xml.etree import ElementTree
 
@@ -15,7 +14,7 @@ from inference.codes.sizes import PrintSize
 from plumbing.errors import InputError
 from qr_codes import decoders
 from qr_codes.encoding import encode
-from tests.inference.codes.clouds import streams
+from tests.inference.codes.clouds import pdf_pages, pdf_pictures
 
 CODE = encode("https://example.org/menu?table=12")  # 37 modules with the quiet zone
 PICTURE = np.where(CODE.plain(8), (240, 220, 190), (20, 40, 90)).astype(np.uint8)
@@ -61,10 +60,8 @@ def test_the_checked_pixels_are_the_files_and_it_is_tagged(name):
 
 def test_pdf_holds_the_exact_pixels_at_the_printed_size():
     content, _ = render(FileFormat("pdf"), 144)
-    assert b"/MediaBox [0.000 0.000 148.000 148.000]" in content
-    assert streams(content)[1] == PICTURE.tobytes()
-    for number, offset in enumerate(re.findall(rb"(\d{10}) 00000 n", content), 1):
-        assert content[int(offset) :].startswith(b"%d 0 obj" % number)
+    assert list(pdf_pages(content)[0].mediabox) == [0, 0, 148, 148]
+    assert np.array_equal(*pdf_pictures(content), PICTURE)
 
 
 @pytest.mark.parametrize("name", [None, "jpeg"])
@@ -133,13 +130,16 @@ def test_a_jpeg_keeps_a_resolution_that_is_not_whole():
 
 def test_a_huge_page_takes_larger_units():
     content, _ = render(FileFormat("pdf"), 1)
-    assert b"/UserUnit 2 " in content and b"/MediaBox [0.000 0.000 10656.000 10656.000]" in content
+    [page] = pdf_pages(content)
+    assert page.user_unit == 2 and list(page.mediabox) == [0, 0, 10656, 10656]
 
 
 def test_a_pdf_for_a_press_is_pdf_x_4_with_its_profile_and_trim(press_profile):
     content, _ = render(FileFormat("pdf", press_profile), 72, bleed_px=8)
-    assert content.startswith(b"%PDF-1.6") and b"/TrimBox [8.000 8.000 288.000 288.000]" in content
-    assert b"/S /GTS_PDFX" in content and b"/DestOutputProfile 3 0 R" in content and b"/DeviceCMYK" in content
-    assert streams(content)[0] == press_profile.read_bytes()
-    metadata = ElementTree.fromstring(re.search(rb"<x:xmpmeta.*</x:xmpmeta>", content, re.DOTALL)[0])
+    [page] = pdf_pages(content)
+    [intent] = (root := page.pdf.root_object)["/OutputIntents"]
+    assert page.pdf.pdf_header == "%PDF-1.6" and list(page.trimbox) == [8, 8, 288, 288]
+    assert intent["/S"] == "/GTS_PDFX" and page.images[0].image.mode == "CMYK"
+    assert intent["/DestOutputProfile"].get_data() == press_profile.read_bytes()
+    metadata = ElementTree.fromstring(root["/Metadata"].get_data())
     assert metadata[0][0].get("{http://www.npes.org/pdfx/ns/id/}GTS_PDFXVersion") == "PDF/X-4"

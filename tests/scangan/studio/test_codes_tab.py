@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 from inference.codes import CodeRequest, make_codes
 from inference.codes.batch import open_painter
 from plumbing.latents import read_latents
+from tests.inference.codes.clouds import pdf_pictures
 from tests.inference.codes.test_pictures import emblem, scene
-from tests.scangan.studio.visitor import pdf_pictures, pixels, scanned
+from tests.scangan.studio.visitor import pixels, scanned
 
 TABLE = "https://example.org/menu?table="
 PASSWORD = "correct-horse-9"

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from contextlib import contextmanager, suppress
 
 import numpy as np
@@ -10,7 +9,6 @@ from PIL import Image
 from playwright.sync_api import Error, expect
 
 from qr_codes import decoders
-from tests.inference.codes.clouds import streams
 
 PATIENCE_MS = 90_000
 PIXELS = """async picture => {
@@ -29,14 +27,6 @@ DROP = """(box, [name, bytes]) => {
 
 def pixels(content):
     return np.asarray(Image.open(io.BytesIO(content)).convert("RGB"))
-
-
-def pdf_pictures(content):
-    sizes = [
-        (int(height), int(width), 3) for width, height in re.findall(rb"/Width (\d+) /Height (\d+)", content)
-    ]
-    packed = [one for one in streams(content) if len(one) in {np.prod(size) for size in sizes}]
-    return [np.frombuffer(one, np.uint8).reshape(size) for one, size in zip(packed, sizes, strict=True)]
 
 
 def scanned(picture):
