@@ -1,9 +1,11 @@
 """What goes wrong only in a browser: scrolling, focus, other tabs and slow answers."""
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import scangan
+from tests.inference.like.tags import tag_folder
 
 
 @pytest.mark.parametrize("size", [(360, 640), (1280, 600)])
@@ -73,3 +75,27 @@ def test_advice_goes_once_it_is_followed_and_sliders_reset(visitor):
     visitor.field("Blur").fill("0")
     visitor.press("Reset the sliders")
     assert visitor.field("Blur").input_value() == usual != "0"
+
+
+def test_tall_pictures_are_shown_large_enough_to_read(visitor):
+    visitor.press("Datasets", "tab")
+    visitor.field("Patterns").fill("[A-Z]{5}")
+    visitor.field("Pictures").fill("2")
+    visitor.field("Vertical").fill("1")
+    expect(visitor["#command"]).to_contain_text("vertical=1")
+    height, width = visitor.sees("#dataset-panel .outcome img >> nth=0").shape[:2]
+    assert height > 2 * width
+    expect(visitor["#dataset-panel .outcome img >> nth=0"]).to_have_css("height", "150px")
+
+
+def test_the_count_of_crops_left_out_stays_while_it_applies(visitor, tmp_path):
+    tag_folder(tmp_path / "tags", 49)
+    Image.new("RGB", (170, 72), "white").save(tmp_path / "tags" / "blank.png")
+    visitor.press("Datasets", "tab")
+    visitor.field("Pictures").fill("2")
+    visitor.choose("Crops", tmp_path / "tags")
+    visitor.page.get_by_label("Write new texts into them").check()
+    for count in (3, 4):  # the second sheet needs no new study
+        visitor.field("Pictures").fill(str(count))
+        expect(visitor["#command"]).to_contain_text(f"--count {count}")
+        expect(visitor["#dataset-panel .outcome .messages"]).to_contain_text("Left out 1 crop")
