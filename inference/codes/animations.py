@@ -60,17 +60,15 @@ def webp(frames: Sequence[Image.Image], durations: Sequence[int], lossless: bool
     return file.getvalue()
 
 
-def gif(frames: Sequence[Image.Image], durations: Sequence[int]) -> bytes:
+def gif_palette(frames: Sequence[Image.Image]) -> Image.Image:
+    chosen = range(0, len(frames), len(frames) // PALETTE_FRAMES + 1)
+    samples = Image.fromarray(np.vstack([np.asarray(frames[one])[::2, ::2] for one in chosen]))
+    return samples.quantize(GIF_COLOURS if len(frames) > 1 else 256, Image.Quantize.MAXCOVERAGE, 2)
+
+
+def gif(frames: Sequence[Image.Image], durations: Sequence[int], palette: Image.Image | None = None) -> bytes:
     """One palette serves every frame, without dithering, since either would flicker."""
-    samples = np.vstack(
-        [
-            np.asarray(frames[one])[::2, ::2]
-            for one in range(0, len(frames), len(frames) // PALETTE_FRAMES + 1)
-        ]
-    )
-    palette = Image.fromarray(samples).quantize(
-        GIF_COLOURS if len(frames) > 1 else 256, Image.Quantize.MAXCOVERAGE, 2
-    )
+    palette = palette or gif_palette(frames)
     parts: list[bytes] = []
     for frame, duration in zip(frames, durations, strict=True):
         indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)

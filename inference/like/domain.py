@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 
 from dataset_utils.sources.patterns import Patterns
+from inference.like.emblems import off_colour, restored
 from inference.like.host import Host
 from inference.like.letters import Letter
 from inference.like.spacing import Spacing
 from inference.like.specimens import Specimens
 from inference.like.study import Studied, Study
 from inference.like.texts import TextShapes
+from inference.like.trust import LEAST_CERTAINTY
 from inference.like.typefaces import Typefaces
 from inference.like.writing import Sort, Touch, write
 from inference.words.typesetting import LONGEST_LINE, is_drawable, require_drawable, with_plain_spaces
@@ -21,6 +23,7 @@ from lettering.scripts import is_cuttable
 VARIETY, FACE_VARIETY = 0.35, 0.012  # how far a choice of specimen, and of typeface, strays from the best
 FACE_STRAY = 2.0  # times that, for a text that is all in a typeface
 TYPEFACE_SHARE, WORN_SHARE = 0.4, 0.6  # of broad pictures, where the ground is plain as paper is
+SCARCE = 3  # of broad pictures: see `Domain.sorts`
 UNSUITABLE = 7.5  # a specimen that suits a crop worse gives way to a typeface
 LEAST_PERIOD = 2.6  # pixels from stroke to stroke in a drawn letter
 MOST_BLUR = 0.24  # in such periods
@@ -31,7 +34,7 @@ BARRED = 30.0  # a host's fault that all but rules it out
 class Domain:
     def __init__(self, study: Study, typefaces: Typefaces, patterns: Patterns | None) -> None:
         crops, self._unit, self._typefaces = study.usable, study.unit, typefaces
-        self.specimens = Specimens(crops, typefaces.bears_out)
+        self.specimens, self._is_alone = Specimens(crops, typefaces.bears_out), len(crops) == 1
         labels = [one.text(()) for one in crops if one.label] + study.other_labels
         spelt = set("".join(labels)) or (patterns.characters if patterns else set(" ."))
         self._omits_spaces, self._omits_marks = " " not in spelt, all(map(str.isalnum, spelt - {" "}))
@@ -51,12 +54,25 @@ class Domain:
         self._faults = np.array([BARRED**2 * bool(crop.fault) for crop in crops])
 
     def _host(self, crop: Studied, evenness: float) -> Host:
-        marks = [one for one in crop.letters if self._omits_marks and self._is_mark(one, crop)]
-        letters = [one for one in crop.letters if one not in marks]
+        emblems = self._emblems(crop)
+        letters = [one for one in crop.letters if one not in emblems]
+        found = restored(crop.found, emblems, letters) if emblems else crop.found
+        marks = [one for one in letters if self._omits_marks and self._is_mark(one, crop)]
+        letters = [one for one in letters if one not in marks]
         if named := [place for place, one in enumerate(letters) if one.text and crop.trusted]:
             letters = letters[named[0] : named[-1] + 1]  # the rest was a frame or dirt
         spacing = crop.spacing if letters == crop.letters else Spacing.of(letters, evenness)
-        return Host.of(crop.found, letters, marks, spacing, crop.look, self._omits_spaces)
+        return Host.of(found, letters, marks, spacing, crop.look, self._omits_spaces)
+
+    def _emblems(self, crop: Studied) -> list[Letter]:
+        """Find what has no letter's form and another colour, among letters of known forms."""
+        tall = [one for one in crop.letters if not one.is_small]
+        unsure = [one for one in tall if one.certainty < LEAST_CERTAINTY[0] and not (one.text and crop.label)]
+        if self._is_alone or not self.specimens.by_text:
+            return []
+        odd = [one for one in unsure if one not in crop.trusted and self.specimens.has_none_like(one)]
+        is_rare = 0 < 2 * len(odd) < len(tall)
+        return [one for one in off_colour(crop.found, tall) if one in odd] if is_rare else []
 
     def _is_mark(self, letter: Letter, crop: Studied) -> bool:
         """A dot at half height is one. So is an emblem that is like no letter, if no letter is missing."""
@@ -98,9 +114,12 @@ class Domain:
         return int((faults + np.log(rng.standard_exponential(len(faults)))).argmin())
 
     def sorts(
-        self, text: str, index: int, rng: np.random.Generator, variety: float, copies: bool
+        self, text: str, index: int, rng: np.random.Generator, variety: float, copies: bool, scarce: float = 0
     ) -> list[Sort | None]:
-        """Choose the letters for a host: specimens that suit it if it takes `copies`, or else a typeface."""
+        """Choose the letters for a host: specimens that suit it if it takes `copies`, or else a typeface.
+
+        The typeface counts as `scarce` more specimens, so that one or two do not stand for a character.
+        """
         host, narrowness = self.hosts[index], self.specimens.narrowness
         face = np.argmax(variety * FACE_VARIETY * rng.gumbel(size=len(self._faces)) - self._face_costs[index])
 
@@ -112,7 +131,8 @@ class Domain:
             if (character := context[1]) not in self.specimens.by_text:
                 return None if character == " " else drawn(character)
             one, cost = self.specimens.choose(context, index, variety * VARIETY, rng)
-            if (cost > UNSUITABLE or not copies) and self._typefaces.can_draw(character):
+            is_scarce = rng.random() * (scarce + len(self.specimens.by_text[character])) < scarce
+            if (cost > UNSUITABLE or is_scarce or not copies) and self._typefaces.can_draw(character):
                 return drawn(character)
             width = one.letter.width * narrowness[index] / narrowness[one.crop]
             return Sort(one.letter, width, one.bearings, self.hosts[one.crop].look.blur)
@@ -125,7 +145,7 @@ class Domain:
     ) -> DrawnWord:
         """Write a text into a host that suits it.
 
-        A reader that starts from nothing needs `broad` pictures, in which print has more typefaces and wear.
+        A reader that starts from nothing needs `broad` pictures, with more typefaces, and more wear in print.
         """
         index = self._host_for(text, height, rng)
         tilt, length, strength, blur, *margins = rng.standard_normal(8).clip(-2, 2).tolist()
@@ -137,6 +157,5 @@ class Domain:
             is_print and rng.random() < WORN_SHARE,
         )
         touch = Touch(1 + 0.05 * length, margins, tilt, 0.95 + 0.08 * strength, 1 + 0.15 * blur, is_worn)
-        return write(
-            host, text, self.sorts(text, index, rng, 1 if copies else FACE_STRAY, copies), touch, rng
-        )
+        sorts = self.sorts(text, index, rng, 1 if copies else FACE_STRAY, copies, SCARCE * broad)
+        return write(host, text, sorts, touch, rng)

@@ -1,6 +1,6 @@
 """Studying a folder of crops: their lines, their texts and their letters."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from inference.like.letters import Letter, cut_letters
 from inference.like.spacing import Spacing, as_shown
 from inference.like.survey import Survey, survey
 from inference.transcripts import transcribe
+from lettering.scripts import kind_of
 from models.readers import Reader, Reading
 
 LEAST_UNIT, MOST_UNIT = 28, 56  # pixels to a height, at which letters are kept
@@ -35,15 +36,17 @@ class Studied:
     trusted: set[Letter] = field(default_factory=set)
     spacing: Spacing = field(init=False)
 
-    def text(self, marks: Container[str]) -> str:
-        """Spell it in the case that it shows. Of a reading's punctuation, only the `marks` are believed."""
+    def text(self, known: Collection[str]) -> str:
+        """Spell it in the case that it shows. Of a reading, only `known` marks and kinds are believed."""
         texts = [one.text for one in self.letters]
         if self.label:
             shown = filter(None, texts)
             return "".join(one if one.isspace() else next(shown, one) for one in self.label)
         if 2 * len(self.trusted) <= sum(map(str.isalnum, texts)):
             return ""
-        return self.spacing.spelt([text * (text.isalnum() or text in marks) for text in texts])
+        kinds = set(map(kind_of, known))
+        believed = (one in known or (one.isalnum() and kind_of(one) in kinds) for one in texts)
+        return self.spacing.spelt([one * is_so for one, is_so in zip(texts, believed, strict=True)])
 
 
 class Study:

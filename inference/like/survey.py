@@ -29,6 +29,10 @@ class Survey:
     def size(self) -> float:
         return min(line.size for line in self.lines)
 
+    @property
+    def contrast(self) -> float:
+        return float(np.linalg.norm(self.inked.astype(np.float32) - self.ground, axis=-1).mean())
+
     def close_up(self) -> np.ndarray:
         """Show the rows alone, level and side by side, as a reader expects a text."""
         rows = []

@@ -65,11 +65,11 @@ def test_a_table_goes_to_a_calm_place_and_no_recipe_holds_the_artwork(tmp_path):
     assert json.loads((tmp_path / "recipe.json").read_text())["files"] == {}
 
 
-@pytest.mark.parametrize("kind", ["webp", "gif"])
-def test_every_frame_of_a_loop_reads_and_its_last_leads_into_its_first(kind):
-    content = scangan.code(LINK, look="flowers", frames=8, format=kind, seed=1).content
+@pytest.mark.parametrize(("kind", "count"), [("gif", 8), ("webp", 20)])  # the second has blended frames
+def test_every_frame_of_a_loop_reads_and_its_last_leads_into_its_first(kind, count):
+    content = scangan.code(LINK, look="flowers", frames=count, format=kind, seed=1).content
     frames = frames_of(content)
-    assert list(map(read, frames)) == [LINK] * 8 and Image.open(io.BytesIO(content)).info["loop"] == 0
+    assert list(map(read, frames)) == [LINK] * count and Image.open(io.BytesIO(content)).info["loop"] == 0
     steps = [
         np.abs(one.astype(int) - other).mean()
         for one, other in zip(frames, frames[1:] + frames[:1], strict=True)
