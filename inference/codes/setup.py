@@ -69,7 +69,9 @@ def code_maker(request: CodeRequest, painted: bool, band: float) -> tuple[CodeMa
         design = Painting(**shared, logo=Logo(logo, request.logo_size) if logo else None)
         kept = {"logo": partial(bare_png, logo)} if logo else {}
     else:
-        picture = read_rgba(request.picture, MAX_SIZE_PX if request.size_px or request.size_mm else LOGO_PX)
+        # Framing may show only a third of a photograph. An SVG is shown whole, and is slow to draw large.
+        zoom = 1 if request.picture.suffix.lower() == ".svg" else 3
+        picture = read_rgba(request.picture, min(zoom * _most_px(shared["size"]), MAX_SIZE_PX))
         clip = Clip(request.picture, picture, request.focus) if is_loop and frames > 1 else None
         design, picture, as_subject = _showing(
             clip.mean if clip else picture, request, shared, painted, bool(clip)
@@ -141,6 +143,10 @@ def _size(request: CodeRequest, band: float, loop_format: str | None) -> PrintSi
     return replace(size, module_px=loops.MODULE_PX[loop_format]) if loop_format else size
 
 
+def _most_px(size: PrintSize) -> int:
+    return max(KEPT_PX, size.size_px or round((size.size_mm or 0) * size.resolution / MM_PER_INCH))
+
+
 def _showing(
     picture: Image.Image, request: CodeRequest, shared: dict[str, Any], painted: bool, moves: bool
 ) -> tuple[Painting, Image.Image, Callable[[Image.Image], Subject] | None]:
@@ -150,7 +156,7 @@ def _showing(
         shared["palette"],
         WHITE if shared["paper"] is None else shared["paper"],
     )
-    most_px = max(KEPT_PX, size.size_px or round((size.size_mm or 0) * size.resolution / MM_PER_INCH))
+    most_px = _most_px(size)
     if (
         not (painted or request.focus or MAPS in picture.info)
         and (colours := flat_colours(picture)) is not None

@@ -78,7 +78,7 @@ class LikeArtist:
         patterns = Patterns(self._options.pattern) if self._options.pattern else None
         NOTICES.info(f"Learning from {len(crops):,} crops")
         study = Study([(one.name, own, one.label) for one, own in zip(crops, read_crops(crops), strict=True)])
-        study.read(reader, patterns)
+        study.read(reader, patterns, twice=True)
         return study, Domain(study, self._typefaces, patterns) if len(study.usable) >= LEAST_USABLE else None
 
     def _announce(self, study: Study, domain: Domain) -> None:

@@ -131,7 +131,7 @@ class Domain:
             if (character := context[1]) not in self.specimens.by_text:
                 return None if character == " " else drawn(character)
             one, cost = self.specimens.choose(context, index, variety * VARIETY, rng)
-            is_scarce = rng.random() * (scarce + len(self.specimens.by_text[character])) < scarce
+            is_scarce = scarce and rng.random() * (scarce + len(self.specimens.by_text[character])) < scarce
             if (cost > UNSUITABLE or is_scarce or not copies) and self._typefaces.can_draw(character):
                 return drawn(character)
             width = one.letter.width * narrowness[index] / narrowness[one.crop]

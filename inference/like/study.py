@@ -18,7 +18,7 @@ from models.readers import Reader, Reading
 LEAST_UNIT, MOST_UNIT = 28, 56  # pixels to a height, at which letters are kept
 OVERSAMPLING = 1.2
 LEAST_USABLE, MOST_CROPS = 10, 500
-LEAST_CONFIDENCE = 0.3
+LEAST_CONFIDENCE, SURE = 0.3, 0.8
 USUAL_EVENNESS = -0.04  # most lettering has no fixed pitch
 
 Source = tuple[str, np.ndarray | str, str | None]  # a name, a picture or why there is none, and a label
@@ -61,11 +61,18 @@ class Study:
         self.unit = 2 * round(np.clip(size, LEAST_UNIT, MOST_UNIT if len(sources) > 1 else None) / 2)
         self.crops = [Studied(name, label, found, Look.of(found)) for name, label, found in surveyed]
 
-    def read(self, reader: Reader, patterns: Patterns | None) -> None:
-        """Cut the letters, and name them by their labels or else by what the reader makes of their lines."""
+    def read(self, reader: Reader, patterns: Patterns | None, twice: bool = False) -> None:
+        """Cut the letters, and name them by their labels or else by what the reader makes of their lines.
+
+        With `twice`, a line that leaves the reader unsure is also shown to it as bare ink.
+        """
         unlabelled = [crop for crop in self.crops if not crop.label]
         labelled = [crop for crop in self.crops if crop.label and not crop.reading]
         readings = transcribe(reader, [crop.found.close_up() for crop in unlabelled], patterns)
+        unsure = [place for place, one in enumerate(readings) if twice and _sureness(one) < SURE]
+        inks = [unlabelled[place].found.as_print().close_up() for place in unsure]
+        for place, second in zip(unsure, transcribe(reader, inks, patterns), strict=True):
+            readings[place] = max(readings[place], second, key=_sureness)
         readings += reader.align(
             [one.found.close_up() for one in labelled], [str(one.label) for one in labelled]
         )
@@ -81,6 +88,10 @@ class Study:
         )
         for crop in self.usable:
             crop.spacing = Spacing.of(crop.letters, self.evenness)
+
+
+def _sureness(reading: Reading) -> float:
+    return reading.confidence * float(reading.certainties.prod())
 
 
 def spread(crops: Sequence[Any]) -> list[Any]:

@@ -1,7 +1,7 @@
 """What a crop shows before anything is read: its lines, its ink and its bare ground."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -32,6 +32,10 @@ class Survey:
     @property
     def contrast(self) -> float:
         return float(np.linalg.norm(self.inked.astype(np.float32) - self.ground, axis=-1).mean())
+
+    def as_print(self) -> "Survey":
+        grey = cv2.convertScaleAbs(1 - self.planes[..., 1].clip(0, 1), alpha=255)
+        return replace(self, picture=cv2.merge([grey] * 3))
 
     def close_up(self) -> np.ndarray:
         """Show the rows alone, level and side by side, as a reader expects a text."""

@@ -16,7 +16,7 @@ LEAST_CERTAINTY = 0.9, 0.8  # the second is for a character of which few are sur
 WIDEST, FAINTEST = 1.2, 0.45  # beside the wider ones of its character, and its usual contrast
 WITNESSES = 3, 5  # the most alike letters of other crops, for one that is labelled and one that was read
 MOST_UNLIKENESS = 0.24
-MOST_RIVALRY = 1.0, 0.75  # its unlikeness to those over that to any other character's, in the same two cases
+MOST_RIVALRY = 1.0, 0.65  # its unlikeness to those over that to any other character's, in the same two cases
 RARE = 0.04  # of the crops: a script, case or sign that is read in fewer is a misreading
 PLAIN_MARKS, LOOK_ALIKES = ".,:-/()%$", "O0I1l"
 

@@ -2,11 +2,16 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from aster_ocr.reader import shipped_aster
+from inference.like.domain import Domain
 from inference.like.specimens import Specimens
 from inference.like.study import Study
 from inference.like.survey import survey
+from inference.like.typefaces import Typefaces
+from inference.words.generator import open_generator
+from inference.words.typesetting import PenSetter
 from tests.inference.like.tags import EMBLEM, GROUND, LINE_ROWS, tag, word
 
 
@@ -63,3 +68,21 @@ def test_text_that_is_a_small_part_of_a_photograph_is_left_out():
     picture = np.full((300, 400, 3), GROUND, np.uint8)
     picture[140:164, 160:240] = word("HK247", size=(80, 24), em=18)
     assert isinstance(survey(picture), str)
+
+
+def test_an_emblem_that_passes_for_a_letter_is_put_back_by_its_colour():
+    plain = [tag(left, right) for left in ("HK", "KH") for right in ("247", "742", "427")]
+    marked = Image.fromarray(tag("HK", "247", emblem=True))
+    draw = ImageDraw.Draw(marked)
+    draw.rectangle((68, 22, 92, 54), GROUND)
+    draw.line([(80, 25), (87, 50), (70, 34), (90, 34), (73, 50), (80, 25)], EMBLEM, 3)  # a star
+    study = studied([*plain, np.array(marked)], [None] * 7)
+    generator = open_generator()
+    host = Domain(study, Typefaces(generator, PenSetter(generator)), None).hosts[-1]
+    emblem = np.s_[26:50, 70:90]
+    erased, kept = (
+        np.abs(one[emblem] - np.array(marked, int)[emblem]).mean()
+        for one in (study.crops[-1].found.ground, host.ground)
+    )
+    assert kept < 2 < 10 < erased and [run.letters for run in host.runs] == [2, 3]
+    assert np.abs(host.ground[LINE_ROWS, 8:62].astype(int) - GROUND).max() <= 8
