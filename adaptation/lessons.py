@@ -18,6 +18,7 @@ MOST_READ = 600  # unlabelled crops in a round
 LEAST_CONFIDENCE = 0.8
 LABEL_WEIGHT = 3.0  # beside a crop that has only the reader's own reading
 ENOUGH_LABELS = 20  # to learn from alone, until the reader writes as they do
+MADE_SHARE, FEW_LABELS = 0.5, 50  # with more labels, the real crops teach more than made pictures do
 MOST_RIVALS = 400
 
 Sources = list[tuple[float, Sequence[Example]]]
@@ -25,7 +26,11 @@ Sources = list[tuple[float, Sequence[Example]]]
 
 class Lessons:
     def __init__(self, material: Material, request: AdaptRequest) -> None:
-        self._material, self._made_share = material, request.made_share
+        usual = MADE_SHARE * FEW_LABELS / max(len(material.labelled), FEW_LABELS)
+        self._material, self._made_share = (
+            material,
+            usual if request.made_share is None else request.made_share,
+        )
         self.patterns = Patterns(request.pattern) if request.pattern else None
         labels = [str(one.label) for one in material.labelled + material.held]
         others = [text for text in labels if self.patterns and not self.patterns.match(text)]
@@ -33,7 +38,7 @@ class Lessons:
             raise InputError(f"most labels do not match {OPTION.pattern}, such as {others[0]!r}")
         self.characters = set("".join(labels)) | (self.patterns.characters if self.patterns else set())
         self.counts = {"labelled": len(material.labelled), "read": 0, "made": 0}
-        self._made = MadePictures(material, request.fonts, self.patterns) if request.made_share else None
+        self._made = MadePictures(material, request.fonts, self.patterns) if self._made_share else None
 
     def rivals(self, reader: OnnxReader) -> set[str]:
         """List the characters that the reader is tempted by, since it must learn to pass them over."""
@@ -49,7 +54,7 @@ class Lessons:
         labelled = [Example(one.picture, str(one.label)) for one in self._material.labelled]
         unlabelled = self._material.unlabelled * (not is_fresh or len(labelled) < ENOUGH_LABELS)
         pictures = [unlabelled[place].picture for place in rng.permutation(len(unlabelled))[:MOST_READ]]
-        made = self._made.round(reader, seconds, rng) if self._made else []
+        made = self._made.round(reader, seconds * self._made_share, rng) if self._made else []
         pairs = zip(pictures, transcribe(reader, pictures, self.patterns), strict=True)
         read = [Example(picture, one.text) for picture, one in pairs if one.confidence > LEAST_CONFIDENCE]
         if not (labelled or read or made):

@@ -15,7 +15,7 @@ from inference.words.typesetting import FontSetter, PenSetter
 from lettering.fonts import faces_with, find_faces, system_faces
 from models.readers import Reader
 
-PICTURES_A_SECOND, MOST_PICTURES = 16, 5000  # of a round: about as many as training takes
+PICTURES_A_SECOND, MOST_PICTURES = 32, 5000  # of a round: about as many as training takes
 MOST_FACES = 12
 
 
@@ -39,7 +39,7 @@ class MadePictures:
         self._study: Study | None = None
 
     def round(self, reader: Reader, seconds: float, rng: np.random.Generator) -> list[Example]:
-        """Name the crops' letters with the reader as it now is, and draw with them."""
+        """Name the crops' letters with the reader as it now is, and draw for `seconds` of training."""
         self._study = self._study or Study([(one.name, one.picture, one.label) for one in self._samples])
         self._study.read(reader, self._patterns)
         if (

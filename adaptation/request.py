@@ -19,7 +19,7 @@ class AdaptRequest(Request):
     reader: str = reader_choice("ppocr")
     minutes: float = option("the time for the whole run (default: 5)", "M", 5.0, gt=0, le=24 * 60)
     fonts: File | None = option("for characters that the crops lack (default: the installed ones)", "PATH")
-    made_share: float = option("of ScanGAN's pictures in training (default: 0.5)", "SHARE", 0.5, ge=0, le=1)
+    made_share: float | None = option("of ScanGAN's pictures (default: 0.5, or less)", "SHARE", ge=0, le=1)
     seed: int | None = option("default: a fresh one, printed", ge=0, le=2**53, changes_files=False)
     output_dir: File = output_folder("output/reader")
 

@@ -78,9 +78,11 @@ def jobs(flags: argparse.Namespace, scratch: Path) -> dict[str, tuple[int, Calla
     def read(count: int) -> list[object]:
         return ["-m", "scangan", "read", *find_pictures(flags.crops)[:count], "--reader", flags.reader]
 
-    def api(count: int) -> list[object]:
-        calls = f"scangan.code('{LINK}', seed=n); scangan.word('Hello', seed=n)"
-        return ["-c", f"import scangan\nfor n in range({count}): {calls}"]
+    def api(calls: str) -> Callable[[int], list[object]]:
+        return lambda count: ["-c", f"import scangan\nfor n in range({count}): {calls}"]
+
+    def api_code(**keywords: object) -> Callable[[int], list[object]]:
+        return api(f"scangan.code('{LINK}', seed=n, **{keywords!r})")
 
     return {
         "Codes": (20, codes()),
@@ -100,7 +102,18 @@ def jobs(flags: argparse.Namespace, scratch: Path) -> dict[str, tuple[int, Calla
         "The same, with `--stream`": (1000, dataset("--stream")),
         "The same, with `--like`": (1000, dataset("--like", flags.crops)),
         "`edit`, in megapixels": (2, edit),
-        "API calls for a code and a word": (10, api),
+        "API calls for a code and a word": (
+            10,
+            api(f"scangan.code('{LINK}', seed=n); scangan.word('Hello', seed=n)"),
+        ),
+        "API calls for a picture code": (2, api_code(picture=str(flags.picture))),
+        "API calls for an SVG in inks": (2, api_code(inks=["0a3d62", "8b1a10", "f6b93b"], format="svg")),
+        "API calls for a poster": (1, api_code(into=str(flags.picture))),
+        "API calls for a loop of 12 frames": (1, api_code(frames=12)),
+        "API calls to `read` a crop": (
+            10,
+            api(f"scangan.read({str(find_pictures(flags.crops)[0])!r}, reader={flags.reader!r})"),
+        ),
     }
 
 

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -100,6 +101,23 @@ def measure(page: Page, picture: Path, sign: Path, repeats: int) -> None:
         report(page, repeats, "A picture in a look", "#design .go button", CODES)
 
 
+def measure_designs(page: Page, picture: Path, repeats: int) -> None:
+    """Time inks, a loop and a poster, in a page that holds no picture."""
+    page.get_by_text("Flat inks", exact=True).click()
+    inks = page.get_by_role("textbox", name="Inks", exact=True)
+    inks.fill("0a3d62; f6b93b")
+    page.select_option("#code-panel [name=format]", "svg")
+    report(page, repeats, "Inks, as SVG", "#design .go button", CODES)
+    inks.fill("")
+    page.select_option("#code-panel [name=format]", "webp")
+    page.fill("[name=frames]", "12")
+    report(page, repeats, "A loop of 12 frames", "#design .go button", CODES)
+    page.select_option("#code-panel [name=format]", "png")
+    page.get_by_text("Grow it in a poster", exact=True).click()
+    upload(page, "#design [name=into]", picture)
+    report(page, repeats, "A poster", "#design .go button", CODES)
+
+
 def main() -> None:
     flags = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to the studio.")
     flags.add_argument("--picture", type=Path, required=True, help="a photograph for codes to show")
@@ -114,10 +132,12 @@ def main() -> None:
         ImageDraw.Draw(sign).text((160, 48), "Bakery", "navy", ImageFont.load_default(64), anchor="mm")
         sign.save(path := Path(folder, "sign.png"))
         browser = tool.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.set_default_timeout(PATIENCE_MS)
-        page.goto(address)
-        measure(page, options.picture, path, options.repeats)
+        for timed in (partial(measure, sign=path), measure_designs):
+            page = browser.new_page(viewport={"width": 1280, "height": 800})
+            page.set_default_timeout(PATIENCE_MS)
+            page.goto(address)
+            timed(page, options.picture, repeats=options.repeats)
+            page.close()
 
 
 if __name__ == "__main__":

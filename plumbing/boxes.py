@@ -29,10 +29,14 @@ MLT_SCRIPT = re.compile(r"^(Latin|Arabic|Chinese|Japanese|Korean|Bangla|Hindi|Sy
 @dataclass(frozen=True, eq=False)
 class Box:
     picture: Path
-    points: np.ndarray  # [4 or more, (x, y)], clockwise from the text's top left
+    points: np.ndarray  # [3 or more, (x, y)], clockwise from the text's top left
     text: str = ""
     in_shares: bool = False  # of the picture's size, and not in pixels
     kind: str = ""  # its class, in formats for any objects
+
+    def __post_init__(self) -> None:
+        if self.points.shape[1:] != (2,) or len(self.points) < 3 or not np.isfinite(self.points).all():
+            raise ValueError(f"a box of {self.picture.name} is not three or more points")
 
 
 def _rectangle(left: float, top: float, width: float, height: float) -> np.ndarray:

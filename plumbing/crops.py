@@ -3,6 +3,7 @@
 Labels may cover any of them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -54,7 +55,8 @@ def find_crops(source: Path, label_files: Sequence[Path] = ()) -> list[Crop]:
             if (name := name.removeprefix("./")) not in by_name:
                 raise InputError(f"{file} labels {name}, which is not among the crops of {source}")
             by_name[name] = replace(by_name[name], label=as_label(text))
-    return list(by_name.values())
+    # A pasted no-break space would become a character of its own in a recogniser.
+    return [replace(one, label=one.label and re.sub(r"\s", " ", one.label)) for one in by_name.values()]
 
 
 def no_higher(picture: np.ndarray, height: int) -> np.ndarray:

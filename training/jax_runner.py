@@ -62,7 +62,8 @@ class JaxRunner:
         )
         with closing(in_order(pool, _batch, count(first), 2 * workers + 4)) as batches:
             for number, batch in enumerate(batches, first):
-                inputs, scalars = jax.device_put((batch, np.float32(number), np.float32(progress()))), {}
+                inputs = jax.device_put((batch, np.float32(number), np.float32(progress())))
+                scalars: Scalars = {}
                 for place, phase in enumerate(task.phases(number)):
                     self.values, more = compiled(phase)(self.values, *inputs, np.int32(place))
                     scalars |= more

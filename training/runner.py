@@ -66,7 +66,8 @@ class Runner:
             return tf.function(on_all, autograph=False)
 
         for number, batch in enumerate(self.strategy.distribute_datasets_from_function(dataset), first):
-            clock, scalars = [tf.constant(np.float32(value)) for value in (number, progress())], {}
+            clock = [tf.constant(np.float32(value)) for value in (number, progress())]
+            scalars: Scalars = {}
             for place, phase in enumerate(task.phases(number)):
                 scalars |= compiled(phase)(batch, *clock, tf.constant(place))
             yield scalars

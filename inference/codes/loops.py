@@ -44,7 +44,7 @@ def orbit(painter: PaintsCodes, style: np.ndarray, seed: int, count: int) -> np.
 def between(keys: Sequence[Image.Image], place: float) -> np.ndarray:
     """Interpolate round a ring of key frames."""
     first, share = divmod(place, 1)
-    nearest = np.stack([keys[(int(first) + step) % len(keys)] for step in (-1, 0, 1, 2)])
+    nearest = np.array([keys[(int(first) + step) % len(keys)] for step in (-1, 0, 1, 2)])
     weights = share ** np.arange(4, dtype=np.float32) @ CATMULL_ROM
     return np.rint(np.einsum("k,k...", weights, nearest)).clip(0, 255).astype(np.uint8)
 

@@ -50,6 +50,7 @@ def test_each_format_gives_the_same_crop(tmp_path, files, label):
     ("files", "cause"),
     [
         ({"Label.txt": "car.png\t[{"}, "damaged"),
+        ({"a.json": json.dumps(COCO).replace("[40,", "[NaN,")}, "a box of car.png is not three or more"),
         ({"Label.txt": f"bus.png\t{json.dumps(SHAPES)}"}, "bus.png, which is not in"),
         ({"car.txt": YOLO, "classes.txt": "cat\ndog\n"}, "not clear which hold text"),
     ],
@@ -57,3 +58,8 @@ def test_each_format_gives_the_same_crop(tmp_path, files, label):
 def test_bad_boxes_are_refused(tmp_path, files, cause):
     with pytest.raises(InputError, match=cause):
         find_crops(folder_with(tmp_path, files))
+
+
+def test_a_pasted_no_break_space_is_a_space(tmp_path):
+    [crop] = find_crops(folder_with(tmp_path, {"labels.tsv": "car.png\tAB\u00a012\n"}))
+    assert crop.label == "AB 12"
