@@ -27,10 +27,8 @@ Sources = list[tuple[float, Sequence[Example]]]
 class Lessons:
     def __init__(self, material: Material, request: AdaptRequest) -> None:
         usual = MADE_SHARE * FEW_LABELS / max(len(material.labelled), FEW_LABELS)
-        self._material, self._made_share = (
-            material,
-            usual if request.made_share is None else request.made_share,
-        )
+        self._material = material
+        self._made_share = usual if request.made_share is None else request.made_share
         self.patterns = Patterns(request.pattern) if request.pattern else None
         labels = [str(one.label) for one in material.labelled + material.held]
         others = [text for text in labels if self.patterns and not self.patterns.match(text)]
