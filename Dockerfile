@@ -1,7 +1,7 @@
 # CPU: docker build -t scangan .
 # GPU: docker build -t scangan --build-arg EXTRAS=cuda .
 # The cuda extra brings CUDA's libraries as wheels, so one base serves both; the host supplies the driver.
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-trixie AS build
 ARG EXTRAS=""
 ENV VIRTUAL_ENV=/opt/scangan
 RUN pip install --no-cache-dir poetry==2.5.4 && python -m venv "$VIRTUAL_ENV"
@@ -11,7 +11,7 @@ RUN poetry install --no-interaction --no-cache --compile --only main --no-root $
 COPY . .
 RUN poetry build --format wheel && "$VIRTUAL_ENV/bin/pip" install --no-cache-dir --no-deps dist/*.whl
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 # Debian withdraws superseded versions, so pins would break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \

@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The plain python3 may be newer than TensorFlow allows.
+PYTHON ?= $(shell command -v python3.14 || echo python3)
 # Any of: studio jax cuda
 EXTRAS ?=
 SEED ?= 1
@@ -8,16 +9,11 @@ GET_PIP ?= https://bootstrap.pypa.io/get-pip.py
 POETRY = $(shell poetry --version 2>/dev/null | grep -Eq 'version (2\.([2-9]|[1-9][0-9])|[3-9])' \
 	&& echo poetry || echo .poetry/bin/poetry)
 # Without this, Poetry would install into whichever environment is active.
-LOCKED = VIRTUAL_ENV="$(CURDIR)/.venv" $(POETRY) install --no-interaction --compile
-# TensorFlow's wheel for Python 3.14 needs a newer h5py than its other wheels allow. Poetry cannot lock
-# that, so there pip installs: $(call INSTALL,arguments for Poetry,arguments for pip).
-UNLOCKED = .poetry/bin/python -m pip --python $(RUN) install --disable-pip-version-check
-NEEDS_PIP = $(shell ls -d .venv/lib/python3.14 2>/dev/null)
-INSTALL = $(if $(NEEDS_PIP),$(UNLOCKED) $2,$(LOCKED) $1)
+INSTALL = VIRTUAL_ENV="$(CURDIR)/.venv" $(POETRY) install --no-interaction --compile
 RUN = .venv/bin/python
 comma := ,
 
-.PHONY: install demo test lint benchmark studio download-and-make-datasets tensorboard
+.PHONY: install demo test lint lock benchmark studio download-and-make-datasets tensorboard
 .NOTPARALLEL:
 
 install: .venv/.installed $(EXTRAS:%=.venv/.extra-%)
@@ -39,6 +35,9 @@ lint: install .venv/.dev
 	$(RUN) -m mypy .
 	.venv/bin/lint-imports --no-cache
 
+lock: .poetry/bin/poetry
+	.poetry/bin/python .ci/lock.py
+
 benchmark: install
 	$(RUN) -m benchmarks.speed
 	$(RUN) -m benchmarks.codes
@@ -55,23 +54,25 @@ tensorboard: install
 		$(subst $() ,$(comma),$(foreach xp,$(xps),$(xp):experiments/$(xp)/logs)),--logdir experiments)
 
 .venv/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
-		|| { echo "error: ScanGAN needs Python 3.11 to 3.14: name one, as in make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' \
+		|| { echo "error: ScanGAN needs Python 3.14, the latest that TensorFlow supports: install it, or name it with PYTHON=" >&2; exit 1; }
 	$(PYTHON) -m venv --without-pip .venv
 
 .venv/.installed: pyproject.toml poetry.lock | .venv/pyvenv.cfg
-	@test "$(POETRY)$(NEEDS_PIP)" = poetry || $(MAKE) --silent .poetry/bin/poetry
-	$(call INSTALL,--only main,--editable .)
+	@$(RUN) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' \
+		|| { echo "error: .venv has an older Python than 3.14: delete it, and run make again" >&2; exit 1; }
+	@test "$(POETRY)" = poetry || $(MAKE) --silent .poetry/bin/poetry
+	$(INSTALL) --only main
 	@echo "Converting the networks for words and codes"
 	$(RUN) -c 'import scangan; scangan.word("Hello", seed=1); scangan.code("Hello", seed=1)'
 	@touch $@
 
 .venv/.dev: .venv/.installed
-	$(call INSTALL,--only dev --no-root,--editable . --group dev)
+	$(INSTALL) --only dev --no-root
 	@touch $@
 
 .venv/.extra-%: .venv/.installed
-	$(call INSTALL,--only main --no-root --extras $*,--editable ".[$*]")
+	$(INSTALL) --only main --no-root --extras $*
 	@touch $@
 
 # Debian's and Ubuntu's python3 come without ensurepip, and often without pip.

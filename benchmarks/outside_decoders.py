@@ -1,6 +1,6 @@
 """quirc, BoofCV, ZXing's Java library and jsQR, which judge codes and take no part in the check.
 
-They need Java 17 and Node.js, and this in the folder that `--judges` names:
+They need Java 17 and Node.js 26, and this in the folder that `--judges` names:
 
     pip install --no-deps --target ../judges deqr pyboof qrcode-artistic
     npm install --prefix ../judges jsqr

@@ -9,15 +9,17 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from aster_ocr.reader import AsterReader
+from config import PRESETS
 from inference.code_painter import CodePainter
 from inference.words.artist import WordArtist
 from inference.words.request import WordOptions
 from inference.words.straight import draw_unchecked
 from models.loader import load
-from models.model_files import FORMAT_VERSION, read_card, read_model
+from models.model_files import FORMAT_VERSION, read_card, read_model, write_model
 from scangan.commands import train
 from tests.places import FIXTURES
 from tests.training_data import tiny_run
+from training.experiment import Checkpoint, Experiment, RunSettings
 
 VERSIONS = [FIXTURES / f"version-{number}" for number in range(1, FORMAT_VERSION + 1)]
 
@@ -42,26 +44,31 @@ def test_checkpoints_resume(folder, tmp_path, monkeypatch, training_data):
     assert read_card(Path("experiments/qr-tiny"), "qr").runs[0].steps == 5
 
 
-def test_a_word_painter_with_a_guide_opens_and_resumes_without_it(tmp_path, monkeypatch, training_data):
+def with_a_guide(path, *owners):
+    """Make the file as versions 0.2 to 0.4 wrote it for a guided word painter."""
+
+    def guided(text):
+        text = text.replace('"guide": []', '"guide": [4, 4, 4]')
+        return text.replace('painter.guide": 0', 'painter.guide": 3')
+
+    if path.suffix == ".json":
+        return path.write_text(guided(path.read_text()))
+    with safe_open(path, "numpy") as file:
+        metadata = {key: guided(text) for key, text in file.metadata().items()}
+    save_file(load_file(path) | {f"{owner}.kernel": np.zeros(4) for owner in owners}, path, metadata)
+
+
+def test_a_word_painters_guide_is_left_out_of_models_and_checkpoints(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    train(tiny_run("words", training_data, "steps=1"))
-    folder, guide = Path("experiments/words-tiny"), np.zeros((1, 1, 4, 4), np.float32)
-    before = read_model(folder, "words").digest
-    in_checkpoint = ["model.painter.guide", "g_clone.painter.guide", "guide_learner"]
-    for path, owners in (
-        (folder / "model" / "weights.safetensors", ["painter.guide"]),
-        (next(folder.glob("checkpoints/*")), in_checkpoint),
-    ):
-        with safe_open(path, "numpy") as file:
-            metadata = {key: with_guide(text) for key, text in file.metadata().items()}
-        save_file(load_file(path) | {f"{owner}.kernel": guide for owner in owners}, path, metadata)
-    card = folder / "model" / "model.json"
-    card.write_text(with_guide(card.read_text()))
-    assert "[4, 4, 4]" in card.read_text() and read_model(folder, "words").digest == before
-    train(tiny_run("words", training_data, "steps=2"))
-    assert read_card(folder, "words").runs[0].steps == 2
+    stored = read_model(VERSIONS[0] / "words", "words")
+    write_model(Path("model"), stored.card, stored.weights)
+    with_a_guide(Path("model/weights.safetensors"), "painter.guide")
+    with_a_guide(Path("model/model.json"))
+    assert "[4, 4, 4]" in Path("model/model.json").read_text()
+    assert read_model(Path("model"), "words").digest == stored.digest
 
-
-def with_guide(text):
-    text = text.replace('"guide": []', '"guide": [4, 4, 4]')
-    return text.replace('painter.guide": 0', 'painter.guide": 3')
+    experiment, saved = Experiment("old"), Checkpoint(RunSettings(PRESETS["tiny"]["words"], (), ""), 1, 1.0)
+    experiment.save(saved, {"model.painter.branch.0.bias": np.zeros(4)})
+    with_a_guide(next(experiment.checkpoints.iterdir()), "model.painter.guide", "guide_learner.optimizer")
+    assert experiment.latest() == saved
+    assert list(experiment.latest_weights()) == ["model.painter.branch.0.bias"]
