@@ -79,4 +79,4 @@ class Baseline:
 
     def compared_with(self, reader: Reader) -> Comparison:
         groups = zip(self._groups, self._readings, self._read(reader), strict=True)
-        return Comparison(*(list(map(Pair, *group)) for group in groups))
+        return Comparison(*(list(map(Pair, *group, strict=True)) for group in groups))

@@ -1,6 +1,7 @@
 """`scangan read`: the text of each picture, and a score for those with labels."""
 
 from dataclasses import dataclass
+from itertools import batched
 
 from adaptation.request import ReadRequest
 from adaptation.scores import Score
@@ -29,8 +30,8 @@ def read(request: ReadRequest) -> list[ReadCrop]:
     patterns = Patterns(request.pattern) if request.pattern else None
     crops = [crop for source in request.pictures for crop in find_crops(source, request.labels)]
     reader, results = open_reader(request.reader), []
-    for start in range(0, len(crops), AT_ONCE):
-        usable, own = [], crops[start : start + AT_ONCE]
+    for number, own in enumerate(batched(crops, AT_ONCE, strict=False)):
+        usable = []
         for crop, picture in zip(own, read_crops(own, FULL_HEIGHT), strict=True):
             if isinstance(picture, str):
                 NOTICES.info("Left out %s: %s", crop.name, picture)
@@ -41,7 +42,7 @@ def read(request: ReadRequest) -> list[ReadCrop]:
         for (crop, _), reading in zip(usable, readings, strict=True):
             results.append(ReadCrop(crop.name, reading.text, float(reading.confidence), crop.label))
             say(f"{crop.name}\t{reading.text}\t{reading.confidence:.3f}")
-        advance(start + len(own), len(crops), "pictures")
+        advance(number * AT_ONCE + len(own), len(crops), "pictures")
     if not results:
         raise InputError("none of the pictures can be read")
     if labelled := [one for one in results if one.label]:

@@ -41,7 +41,13 @@ def _changes(pairs: Sequence[Pair]) -> str:
     for pair in changed[:MOST_SHOWN]:
         label, readings = pair.sample.label, (pair.before, pair.after)
         kinds = [("right" if pair.is_right(one) else "wrong") if label else "" for one in readings]
-        rows.append([*_crop(pair), *map(quoted, (one.text for one in readings), kinds), quoted(label or "")])
+        rows.append(
+            [
+                *_crop(pair),
+                *map(quoted, (one.text for one in readings), kinds, strict=False),
+                quoted(label or ""),
+            ]
+        )
     shown = f", and the first {MOST_SHOWN} are shown" * (len(changed) > MOST_SHOWN)
     shown_rows = table(("Crop", "File", "Before", "After", "Label"), rows) if rows else ""
     return f"<p>Of {len(pairs):,} readings, {len(changed):,} changed{shown}.</p>{shown_rows}"

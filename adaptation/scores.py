@@ -19,7 +19,7 @@ class Score:
     wrong_characters: int
 
     @classmethod
-    def of(cls, labels: Sequence[str], readings: Sequence[str]) -> "Score":
+    def of(cls, labels: Sequence[str], readings: Sequence[str]) -> Score:
         pairs = list(zip(labels, readings, strict=True))
         bare = [(letters_and_digits(label), letters_and_digits(reading)) for label, reading in pairs]
         edits = (

@@ -67,7 +67,7 @@ def networks() -> None:
 
     def draw(seed: int) -> None:
         nets.draw_glyphs(characters, typefaces)
-        list(map(nets.paint, masks, appearances, [np.random.default_rng(seed)] * WORDS))
+        list(map(nets.paint, masks, appearances, [np.random.default_rng(seed)] * WORDS, strict=True))
 
     with ThreadPoolExecutor(2) as pool:  # as a dataset does
         rate = 2 * WORDS / seconds(lambda: list(pool.map(draw, range(2))))

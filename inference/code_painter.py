@@ -83,14 +83,14 @@ class _Compact:
         return self._paint(*(one[None] for one in (raster[..., None], style, noise, *shown)))[0, :side, :side]
 
 
-def _published(stored: StoredModel) -> "PaperBrush":
+def _published(stored: StoredModel) -> PaperBrush:
     load_framework()
     from inference.paper_brush import PaperBrush
 
     return PaperBrush(stored)
 
 
-BRUSHES: dict[str, Callable[[StoredModel], "_Compact | PaperBrush"]] = {
+BRUSHES: dict[str, Callable[[StoredModel], _Compact | PaperBrush]] = {
     "qr": _Compact,
     "paper qr": _published,
 }

@@ -1,13 +1,9 @@
 """Drawing a batch again and again, until each of its pictures passes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
-
-Try = TypeVar("Try")
-Result = TypeVar("Result")
 
 
-def retried(
+def retried[Try, Result](
     places: Iterable[int], tries: Iterable[Try], draw: Callable[[list[int], Try], Sequence[Result | None]]
 ) -> dict[int, Result]:
     """Collect each place's first result.

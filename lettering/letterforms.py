@@ -23,7 +23,7 @@ def _shape(pixels: np.ndarray) -> np.ndarray:
     """A unit vector, so that products are correlations."""
     square = cv2.resize(pixels.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     square = cv2.GaussianBlur(square, (3, 3), 0.8).ravel()
-    square -= square.mean()
+    square = square - square.mean()
     return square / (np.linalg.norm(square) + 1e-3)
 
 

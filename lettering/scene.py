@@ -41,7 +41,7 @@ class Scene:
     blur: float = _knob(2)  # strength of distance, shake and defocus
     noise: float = _knob(2)  # strength of grain, sharpening and compression
 
-    def calmer(self, share: float) -> "Scene":
+    def calmer(self, share: float) -> Scene:
         """With that share of what makes letters small or soft. Over 1, it is wilder."""
         names = ("curve", "tilt", "perspective", "margins", "blur")
         return replace(self, **{name: share * getattr(self, name) for name in names})

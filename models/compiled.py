@@ -42,7 +42,9 @@ def compiled(
     def run(*arrays: Any) -> Any:
         load_framework()  # refuses in a fork
         signature = (
-            tuple(map(describe, arrays, free_axes)) if free_axes else tree.map_structure(describe, arrays)
+            tuple(map(describe, arrays, free_axes, strict=False))
+            if free_axes
+            else tree.map_structure(describe, arrays)
         )
         if (key := tuple(tree.flatten(signature))) not in traces:
             traces[key] = graph.get_concrete_function(*signature)

@@ -24,7 +24,7 @@ def converted(
 
 def _in_eight_bits(graph: bytes) -> bytes:
     """With such kernels, LiteRT also rounds each picture's activations by their own range, as they come."""
-    model = flatbuffer_utils.convert_bytearray_to_object(graph)
+    model: Any = flatbuffer_utils.convert_bytearray_to_object(graph)
     main = model.subgraphs[0]
     for operator in main.operators:
         if least := LEAST_ROUNDED.get(model.operatorCodes[operator.opcodeIndex].builtinCode):

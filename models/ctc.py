@@ -24,11 +24,11 @@ class Frames:
     share: float  # of the picture's width, that a frame covers
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, characters: Sequence[str], share: float) -> "Frames":
+    def of(cls, probabilities: np.ndarray, characters: Sequence[str], share: float) -> Frames:
         kept = np.union1d([0], np.flatnonzero(probabilities.max(0) > FAINTEST))
-        return cls([characters[one] for one in kept], probabilities[:, kept], share)
+        return cls([characters[one] for one in kept.tolist()], probabilities[:, kept], share)
 
-    def within(self, constraint: Constraint) -> "Frames":
+    def within(self, constraint: Constraint) -> Frames:
         """Fold the classes onto the constraint's characters."""
         columns: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(self.probabilities), np.float32))
         for character, column in zip(self.characters, self.probabilities.T, strict=True):

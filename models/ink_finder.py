@@ -1,7 +1,7 @@
 """Finding the ink, and so the two colours, of photographed words."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 
 import cv2
@@ -35,7 +35,7 @@ class InkFinder:
 
     def colours(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
         """[pictures, 6]: see `two_colours`."""
-        parts = (pictures[start : start + CHUNK] for start in range(0, len(pictures), CHUNK))
+        parts = batched(pictures, CHUNK, strict=False)
         return np.stack(
             [two_colours(*pair) for part in parts for pair in zip(part, self.covers(part), strict=True)]
         )

@@ -85,7 +85,7 @@ def _card(folder: Path, task: str, identity: FileIdentity) -> Card:
         check_version(content["format_version"], folder)
         if content["model"]["task"] != task:
             raise InputError(f"{folder} is a model for {content['model']['task']}, not for {task}")
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise InputError(f"{folder / CARD} does not describe a ScanGAN model") from None
     validated(ARCHITECTURES[task], content["model"], str(folder / CARD))  # alone, for a precise message
     card = validated(Card, content, str(folder / CARD))

@@ -87,7 +87,7 @@ def _dictionary(model: onnx.ModelProto, path: Path, classes: int) -> list[str]:
                 yield list(
                     map(str, yaml.load(read_text(settings), yaml.BaseLoader)["PostProcess"]["character_dict"])
                 )
-            except (yaml.YAMLError, KeyError, TypeError):
+            except yaml.YAMLError, KeyError, TypeError:
                 raise InputError(f"{settings} has no PostProcess with a character_dict") from None
         for pattern in (f"{path.stem}.txt", "*dict*.txt", "*keys*.txt"):
             yield from (lines(read_text(file)) for file in sorted(path.parent.glob(pattern)))

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 from plumbing.errors import OPTION, InputError
 
@@ -39,7 +39,7 @@ def options_of(request: Any) -> dict[str, dataclasses.Field]:
 
 def main_type(field: dataclasses.Field) -> Any:
     """Return the field's type without its alternatives, such as None."""
-    is_union = get_origin(field.type) in (Union, UnionType)
+    is_union = isinstance(field.type, UnionType)
     return next(one for one in get_args(field.type) if one is not NoneType) if is_union else field.type
 
 
@@ -51,7 +51,7 @@ def is_given(value: Any) -> bool:
     return value is not None and value is not False and not (isinstance(value, tuple | dict) and not value)
 
 
-class _Temporary(type(Path())):  # type: ignore[misc]
+class _Temporary(Path):
     """A file that lasts as long as this object."""
 
     __slots__ = ("__weakref__",)

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-Item = TypeVar("Item")
 Progress = Callable[[int, int, str], object]  # how much is done, of how much, in what unit
 Summary = Callable[[str], object]
 
@@ -30,7 +28,7 @@ def advance(done: int, total: int, unit: str) -> None:
         progress(done, total, unit)
 
 
-def tracked(items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+def tracked[Item](items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
     """Give the items, and report each one that the caller has finished with."""
     advance(0, total, unit)
     for done, item in enumerate(items, 1):

@@ -2,14 +2,12 @@
 
 import json
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 from plumbing.errors import InputError
 
-T = TypeVar("T")
 
-
-def validated(kind: type[T], content: Any, source: str) -> T:
+def validated[T](kind: type[T], content: Any, source: str) -> T:
     """`content`, plain JSON data, as the dataclass `kind`."""
     from pydantic import TypeAdapter, ValidationError  # slow to import, and --help needs none of it
 

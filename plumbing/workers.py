@@ -8,17 +8,13 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from plumbing.errors import OPTION, InputError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 MAX_WORKERS = 256
 MOST_THREADS = 4  # more would queue for the interpreter's lock
@@ -73,28 +69,22 @@ def _keep_freed_memory() -> None:
     bytes(31 * 2**20)
 
 
-def in_order(
+def in_order[Job, Result](
     pool: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
-) -> Generator[Result, None, None]:
-    """Like `pool.map`, which would queue every job at once and hold all their results. Closes the pool."""
-    pending: deque[Future[Result]] = deque()
+) -> Generator[Result]:
+    """Map with at most `ahead` jobs waiting, and close the pool however that ends."""
     try:
-        for job in jobs:
-            pending.append(pool.submit(work, job))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from pool.map(work, jobs, buffersize=ahead)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def parallel_map(
+def parallel_map[Job, Result](
     make_worker: Callable[[], Callable[[Job], Result]],
     jobs: Iterable[Job],
     workers: int,
     most_processes: float = math.inf,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """The result of each job, in order, with at most two for each worker in memory. Close it when done.
 
     `make_worker` runs once in each process. It, the jobs and the results must pickle. A process takes
@@ -143,7 +133,7 @@ class _Processes(ThreadPoolExecutor):
                 _send(self._own.process.stdin, self._factory)
             _send(self._own.process.stdin, pickle.dumps(job))
             failed, result = pickle.loads(_receive(self._own.process.stdout))
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise InputError(
                 f"a worker was ended, perhaps for lack of memory: try fewer {OPTION.workers}"
             ) from None

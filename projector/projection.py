@@ -31,7 +31,7 @@ class Projection:
         open_drawer(WordOptions(model=request.model)).require_drawable(self._text)
         self._picture = read_picture(request.target_image_path)
 
-    def __iter__(self) -> Iterator["Progress"]:
+    def __iter__(self) -> Iterator[Progress]:
         load_framework()
         from projector.search import open_projector
 

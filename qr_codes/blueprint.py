@@ -29,7 +29,7 @@ class Blueprint:
     emphasis: np.ndarray  # scales the margins that a module needs; 0 asks nothing
 
     @classmethod
-    def of(cls, code: Code, hidden: np.ndarray | None = None) -> "Blueprint":
+    def of(cls, code: Code, hidden: np.ndarray | None = None) -> Blueprint:
         """`hidden` marks the symbol's modules that a logo will cover: nothing is asked of those."""
         parts = code.layout
         shown = np.ones_like(code.modules) if hidden is None else ~hidden

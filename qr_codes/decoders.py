@@ -31,7 +31,7 @@ def installed() -> dict[str, Decoder]:
     decoders: dict[str, Decoder] = {"zxing": _zxing, "zbar": _zbar, "opencv": _opencv, "wechat": _wechat}
     try:
         import pyzbar.pyzbar  # noqa: F401
-    except (ImportError, OSError):
+    except ImportError, OSError:
         del decoders["zbar"]
         NOTICES.info("libzbar is not installed: checking codes with the other three decoders")
     return decoders
@@ -73,13 +73,13 @@ def _zbar(grey: np.ndarray) -> str | None:
 def _opencv(grey: np.ndarray) -> str | None:
     try:
         return cv2.QRCodeDetector().detectAndDecode(grey)[0] or None
-    except (cv2.error, UnicodeDecodeError):  # it asserts on degenerate corners
+    except cv2.error, UnicodeDecodeError:  # it asserts on degenerate corners
         return None
 
 
 def _wechat(grey: np.ndarray) -> str | None:
     try:
         texts, _ = cv2.wechat_qrcode.WeChatQRCode().detectAndDecode(grey)
-    except (cv2.error, UnicodeDecodeError):
+    except cv2.error, UnicodeDecodeError:
         return None
     return texts[0] if texts else None

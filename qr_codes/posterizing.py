@@ -171,7 +171,7 @@ def _shared(
     places = tones.rescaled(planes @ (axis * np.sign(axis[-1] + 1e-6)).astype(np.float32), len(inside))
     count, shapes, statistics, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8), connectivity=4)
     areas = statistics[:, cv2.CC_STAT_AREA]
-    means = np.bincount(shapes.ravel(), places.ravel(), count) / areas.clip(1)
+    means = np.bincount(np.asarray(shapes, int).ravel(), places.ravel(), count) / areas.clip(1)
     places = np.where(
         (areas < SMALL_SHAPE * MODULE_PX**2)[np.asarray(shapes, int)], means[np.asarray(shapes, int)], places
     )

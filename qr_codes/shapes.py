@@ -30,7 +30,7 @@ class Fill:
     ink: Ink
     contours: Sequence[Contour]
 
-    def moved(self, x: float, y: float) -> "Fill":
+    def moved(self, x: float, y: float) -> Fill:
         return Fill(self.ink, [one + np.array([x, y]) for one in self.contours])
 
 
@@ -41,7 +41,7 @@ class Shapes:
     paper: Ink | None
     fills: Sequence[Fill]
 
-    def with_margin(self, margin: float) -> "Shapes":
+    def with_margin(self, margin: float) -> Shapes:
         fills = [one.moved(margin, margin) for one in self.fills]
         return replace(self, width=self.width + 2 * margin, height=self.height + 2 * margin, fills=fills)
 

@@ -43,7 +43,7 @@ class Subject:
     def pixels(self, side: int) -> np.ndarray:
         return np.asarray(self.picture.resize((side, side), Image.Resampling.LANCZOS, reducing_gap=3))
 
-    def middle(self, share: float) -> "Subject":
+    def middle(self, share: float) -> Subject:
         """Keep this share of the picture's side."""
         edge, side = (1 - share) / 2 * self.picture.width, round(share * self.picture.width)
         window = (edge, edge, self.picture.width - edge, self.picture.height - edge)
@@ -71,10 +71,10 @@ class Subject:
         middle = float(np.quantile(luma, 0.5, weights=self.weights**2, method="inverted_cdf"))
         return float(np.clip(np.log(DARKEST_SUBJECT) / np.log(np.clip(middle, 0.01, 0.99)), 0.55, 1))
 
-    def lifted(self, gamma: float) -> "Subject":
+    def lifted(self, gamma: float) -> Subject:
         return replace(self, picture=self.picture.point(lambda tone: 255 * (tone / 255) ** gamma))
 
-    def in_tones_of(self, palette: Palette) -> "Subject":
+    def in_tones_of(self, palette: Palette) -> Subject:
         """In grey, over the range from the palette's ink to its light."""
         ink, light = (255 * float(colour @ LUMA) for colour in (palette.ink, palette.light))
         grey = ImageOps.autocontrast(self.picture.convert("L"), 0.5)

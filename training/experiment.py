@@ -41,7 +41,7 @@ class RunSettings:
     def starts_from_shipped(self) -> bool:
         return bool(re.search(r" --init[ =]pretrained( |$)", self.command))
 
-    def continued_as(self, asked: "RunSettings", folder: Path) -> "RunSettings":
+    def continued_as(self, asked: RunSettings, folder: Path) -> RunSettings:
         """This saved recipe with the new command's limits and paths. A command for another run is refused."""
         if fault := self._difference(asked):
             raise InputError(
@@ -52,7 +52,7 @@ class RunSettings:
         config = replace(self.config, training=replace(self.config.training, **limits))
         return replace(asked, config=config, command=self.command)
 
-    def _difference(self, asked: "RunSettings") -> str | None:
+    def _difference(self, asked: RunSettings) -> str | None:
         if asked.start != self.start or self.start_fingerprint not in (None, asked.start_fingerprint):
             return f"with another {OPTION.init}"
         model, saved = asked.config.model, self.config.model
@@ -95,7 +95,7 @@ class Experiment:
             with safe_open(saved[-1], "numpy") as file:
                 content = json.loads(file.metadata()["scangan"])
             check_version(content["format_version"], saved[-1])
-        except (SafetensorError, KeyError, TypeError, ValueError):
+        except SafetensorError, KeyError, TypeError, ValueError:
             raise InputError(f"{saved[-1]} is damaged: remove it to resume from the one before") from None
         return validated(Checkpoint, content, str(saved[-1]))
 

@@ -50,8 +50,8 @@ def _data_fingerprint(folder: Path, task: str) -> str:
 
 
 def _init(
-    options: TrainingRequest, experiment: "Experiment", saved: "Checkpoint | None"
-) -> tuple["Card | None", dict[str, Any], str | None]:
+    options: TrainingRequest, experiment: Experiment, saved: Checkpoint | None
+) -> tuple[Card | None, dict[str, Any], str | None]:
     """The card, weights and fingerprint of the model to start from."""
     from models.model_files import WEIGHTS, model_folder, read_card, read_weights
 

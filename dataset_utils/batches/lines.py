@@ -37,7 +37,7 @@ def _text(rng: np.random.Generator, length: int) -> str:
             count = 1 if rng.random() < 0.6 else length
             letters[:count] = rng.choice(list(SQUARE_LETTERS), count)
         cut = int(rng.integers(1, length))
-        text = "".join([*letters[:cut], rng.choice(["", "", " ", "  ", "-", "·", "."]), *letters[cut:]])
+        text = "".join([*letters[:cut], str(rng.choice(["", "", " ", "  ", "-", "·", "."])), *letters[cut:]])
     return text[: length + 1].strip() or "A"
 
 
@@ -133,7 +133,7 @@ def _clutter(
             reach *= 0.6
     for _ in range(rng.choice([0, 0, 1, 3])):
         start = rng.uniform(window[:2], window[2:])
-        end = start + rng.normal(0, rng.choice([0.1, 20, 150]), 2) * (1, rng.choice([0.02, 0.5]))
+        end = start + rng.normal(0, rng.choice([0.1, 20, 150]), 2) * (1, float(rng.choice([0.02, 0.5])))
         thickness, layer = int(rng.choice([1, 2, 4, 7])), layers[rng.integers(3)]
         cv2.line(
             layer,

@@ -117,10 +117,10 @@ class PainterBatches:
         self.pictures = [crop.picture for crop in wide or crops]
         parts = (self.pictures[start : start + 256] for start in range(0, len(self.pictures), 256))
         self.covers = [(255 * cover).astype(np.uint8) for part in parts for cover in covers(part)]
-        self.colours = np.stack(list(map(two_colours, self.pictures, self.covers)))
+        self.colours = np.stack(list(map(two_colours, self.pictures, self.covers, strict=True)))
         self.atlas, self.reader = atlas, reader
 
-    def with_atlas(self, atlas: Atlas) -> "PainterBatches":
+    def with_atlas(self, atlas: Atlas) -> PainterBatches:
         other = copy(self)
         other.atlas = atlas
         return other
@@ -139,7 +139,7 @@ class PainterBatches:
             )[..., None],
             "faces": np.array([face for _, face, _ in lines], np.int32),
             "references": np.stack(references),
-            "photographs": np.stack(list(map(opened, references, grounds, covers, gaps))),
+            "photographs": np.stack(list(map(opened, references, grounds, covers, gaps, strict=True))),
             "colours": self.colours[chosen],
         }
         if reader := self.reader:

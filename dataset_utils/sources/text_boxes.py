@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import batched
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
@@ -47,8 +48,7 @@ def build_text_boxes(
         tqdm(desc="OCR filter", total=len(labelled), unit=" crops") as bar,
     ):
         (partial / "images").mkdir()
-        for start in range(0, len(labelled), BATCH_SIZE):
-            batch = labelled[start : start + BATCH_SIZE]
+        for batch in batched(labelled, BATCH_SIZE, strict=False):
             pictures, texts = _open_readable(batch, ocr, fates)
             for picture, text, loss in zip(
                 pictures, texts, ocr.losses(pictures, texts) if texts else (), strict=True

@@ -24,7 +24,7 @@ class UnscannableError(InputError):
     """No candidate passed the check."""
 
     @classmethod
-    def of(cls, message: str, seed: int, tries: int, failure: str | None) -> "UnscannableError":
+    def of(cls, message: str, seed: int, tries: int, failure: str | None) -> UnscannableError:
         return cls(
             f"no code for {excerpt(message)} with seed {seed} scanned in {tries} tries ({failure}): "
             "try another seed or style, a larger size or a shorter message"
@@ -46,7 +46,7 @@ class CheckedCode:
         """The code's width, with its quiet zone."""
         return self.box[2] if self.box else self.picture.shape[1] - 2 * self.artwork.bleed_px
 
-    def without_pixels(self) -> "CheckedCode":
+    def without_pixels(self) -> CheckedCode:
         """Copy it with pictures of no rows. Passing pixels between processes is most of what stays serial."""
         bare = Artwork(
             self.artwork.image.crop((0, 0, self.artwork.image.width, 0)),

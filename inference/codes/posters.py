@@ -65,10 +65,9 @@ class Poster:
         side = min(max(round(BOX_SHARE * shorter), LEAST_BOX_PX), shorter)
         fine = self.seen(ImageOps.contain(self.image, (4 * SEARCH_PX,) * 2, Image.Resampling.BOX))
         size = max(fine.shape[1] // 4, 1), max(len(fine) // 4, 1)
-        edges = cv2.morphologyEx(fine, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(-1) / np.float32(
-            255
-        )
-        small, edges = (cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (fine, edges**2))
+        steps = cv2.morphologyEx(fine, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(-1)
+        energy = np.square(steps / np.float32(255))
+        small, edges = (cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in (fine, energy))
         costs = 10 * cv2.dilate(edges, np.ones((7, 7), np.uint8)) + interest(small)
         scale = len(small) / self.image.height
         window, edge = max(int(side * scale), 1), int(min(EDGE_SHARE * shorter, (shorter - side) / 2) * scale)

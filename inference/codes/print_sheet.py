@@ -57,7 +57,7 @@ def require_room(name: str, width: float, height: float, bleed: float) -> None:
         )
 
 
-def print_sheet(file: BinaryIO, file_format: FileFormat, name: str) -> "MarkedSheet | LabelSheet":
+def print_sheet(file: BinaryIO, file_format: FileFormat, name: str) -> MarkedSheet | LabelSheet:
     writer, grid = PdfWriter(file, file_format.profile, file_format.to_cmyk), label_grid(name, PAGES_MM)
     return LabelSheet(writer, grid) if grid else MarkedSheet(writer, name)
 

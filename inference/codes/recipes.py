@@ -94,7 +94,7 @@ def read_recipe(path: Path) -> Recipe:
         content = json.loads(read_text(path))
         check_version(content["format_version"], path)
         content["settings"]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise InputError(f"{path} is not a ScanGAN recipe") from None
     recipe = validated(Recipe, content, str(path))
     if strange := recipe.settings.keys() - ({*KEPT} - {*FILES}):

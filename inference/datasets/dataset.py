@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -18,8 +18,6 @@ from inference.words.word import DrawnWord
 from plumbing.errors import NOTICES, OPTION, InputError, seed_or_fresh
 from plumbing.labels import read_words
 from plumbing.workers import parallel_map, worker_count
-
-Result = TypeVar("Result")
 
 BATCH_SIZE = 256
 BATCHES_A_PROCESS = 3  # fewer would not repay its start
@@ -36,7 +34,7 @@ class Artist(Protocol):
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> Sequence[DrawnWord]: ...
 
 
-Finish = Callable[[range, Sequence[DrawnWord]], Result]  # what a worker makes of a batch that it has drawn
+type Finish[Result] = Callable[[range, Sequence[DrawnWord]], Result]  # what a worker makes of its batch
 
 
 class Dataset:
@@ -113,7 +111,7 @@ class Dataset:
             found = set(ALPHABET).union(*(self.artist.random_text(rng) for _ in range(ALPHABET_SAMPLES)))
         return "".join(sorted(found))
 
-    def batches(self, part: Part, finish: Finish[Result], done: int = 0) -> Generator[Result, None, None]:
+    def batches[Result](self, part: Part, finish: Finish[Result], done: int = 0) -> Generator[Result]:
         """In order, from the part's picture number `done`. Close it when finished."""
         starts = range(done, len(part.indices), BATCH_SIZE)
         jobs = (part.indices[start : start + BATCH_SIZE] for start in starts)

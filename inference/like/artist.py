@@ -145,7 +145,7 @@ class LikeArtist:
         )
 
     def draw_scenes(self, texts: Sequence[str], seeds: Sequence[int]) -> list[DrawnWord]:
-        return list(map(self._drawn, texts, seeds))
+        return list(map(self._drawn, texts, seeds, strict=True))
 
 
 def _left_out(study: Study) -> str:

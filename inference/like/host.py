@@ -120,7 +120,7 @@ class Host:
             gap = strip[:, max(round(16 * before.box[2]), 0) : round(16 * after.box[0]) + 1]
             return bool(gap.size and np.linalg.norm(gap.std((0, 1))) > EMBLEM * contrast)
 
-        cuts = np.flatnonzero(list(map(parts, letters, letters[1:], spacing.spaces))) + 1
+        cuts = np.flatnonzero(list(map(parts, letters, letters[1:], spacing.spaces, strict=False))) + 1
         runs = [_run(letters[start:end], spacing) for start, end in pairwise([0, *cuts, len(letters)])]
         top, bottom = np.median([one.box[1::2] for one in letters], 0).round(1).tolist()
         is_busy = np.mean(np.abs(np.diff(grey, axis=1)) > BUSY * contrast) > 0.03

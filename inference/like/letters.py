@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from inference.like.line import ABOVE, runs
+from inference.like.line import ABOVE, components, runs
 from inference.like.survey import Survey
 from lettering.scripts import is_cuttable
 from models.readers import Reading
@@ -47,7 +47,7 @@ class Letter:
         """How much its strokes stand out."""
         return float(np.sqrt(np.square(self.planes[..., 0]).sum() / (self.planes[..., 1].sum() + 1e-6)))
 
-    def lowered(self, drop: float) -> "Letter":
+    def lowered(self, drop: float) -> Letter:
         """Move it by whole pixels, unless that is so far that it must be another form of its character."""
         unit, (left, top, right, bottom) = len(self.planes) // 2, self.box
         rows = round(drop * unit) * (abs(drop) < MOST_DROP or self.is_small)
@@ -78,7 +78,7 @@ def extents(letters: Sequence[Letter]) -> np.ndarray:
 def thumbnail(ink: np.ndarray) -> np.ndarray:
     small = cv2.resize(ink.astype(np.float32), (THUMB, THUMB), interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(small, (0, 0), 0.7, borderType=cv2.BORDER_CONSTANT).ravel()
-    small -= 0.7 * small.mean()  # not all of it, or a dot or a dash would have no shape
+    small = small - 0.7 * small.mean()  # not all of it, or a dot or a dash would have no shape
     return small / (np.linalg.norm(small) + 1e-6)
 
 
@@ -151,7 +151,7 @@ def _cut(strip: np.ndarray, columns: Sequence[int], row: int) -> Iterator[Letter
     strip = cv2.copyMakeBorder(strip, 0, 0, halo, halo, cv2.BORDER_CONSTANT)
     is_ink = strip[..., 1] > 0.4
     owners = np.searchsorted(cuts, np.arange(strip.shape[1]) - halo, "right")[None].repeat(len(strip), 0)
-    total, marks = cv2.connectedComponents(is_ink.astype(np.uint8))
+    total, marks = components(is_ink)
     shares = np.bincount((marks * count + owners)[is_ink], None, total * count).reshape(total, -1)
     is_whole = shares.max(1) > 0.8 * shares.sum(1)  # an overhang goes with its letter
     owners = np.where(is_ink, np.where(is_whole[marks], shares.argmax(1)[marks], owners), -1)

@@ -58,7 +58,7 @@ class Line:
         (along, down), unit = self.grid(rows), len(strip) / 2
         return sampled(strip, along * (unit / self.size), (down + ABOVE) * unit)
 
-    def moved(self, factor: float, shift: float, drop: float, tilt: float, width: int) -> "Line":
+    def moved(self, factor: float, shift: float, drop: float, tilt: float, width: int) -> Line:
         """Follow the picture as x becomes `factor * x + shift`, and y gains `drop + tilt * x`."""
         (bend, rise, level), (taper, height) = self.base.tolist(), self.height.tolist()
         a, b = 1 / factor, -shift / factor
@@ -114,7 +114,7 @@ def _through(band: np.ndarray, ink: np.ndarray) -> Line:
 
 def lines_in(ink: np.ndarray, band: np.ndarray) -> list[Line]:
     """Fit the rows that the line finder shows, from the top down."""
-    count, parts = cv2.connectedComponents((band > 0.5).astype(np.uint8), connectivity=4)
+    count, parts = components(band > 0.5, 4)
     masses, sharp = np.bincount(parts.ravel(), ink.ravel(), count), (2.5 * band - 0.75).clip(0, 1)
     masses[0], lines, first = 0, list[Line](), 0.0
     while masses.max() > max(SECOND_ROW[0] * first, 4):
@@ -127,6 +127,11 @@ def lines_in(ink: np.ndarray, band: np.ndarray) -> list[Line]:
         if not lines or line.size > SECOND_ROW[1] * lines[0].size:
             lines.append(line)
     return sorted(lines, key=lambda line: np.polyval(line.base, line.width / 2))
+
+
+def components(flags: np.ndarray, connectivity: int = 8) -> tuple[int, np.ndarray]:
+    """Count and number the connected parts. The ground is part 0."""
+    return cv2.connectedComponents(flags.astype(np.uint8), connectivity=connectivity)
 
 
 def runs(flags: np.ndarray) -> list[list[int]]:

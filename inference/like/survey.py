@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from inference.like.line import ABOVE, Line, lines_in
+from inference.like.line import ABOVE, Line, components, lines_in
 from inference.like.matte import blurred, erased, grown, matte, with_grain
 from models.line_finder import line_finder
 
@@ -33,7 +33,7 @@ class Survey:
     def contrast(self) -> float:
         return float(np.linalg.norm(self.inked.astype(np.float32) - self.ground, axis=-1).mean())
 
-    def as_print(self) -> "Survey":
+    def as_print(self) -> Survey:
         grey = cv2.convertScaleAbs(1 - self.planes[..., 1].clip(0, 1), alpha=255)
         return replace(self, picture=cv2.merge([grey] * 3))
 
@@ -67,7 +67,7 @@ def _within(lines: Sequence[Line], rows: int, top: float, bottom: float) -> np.n
 def _missed_ink(share: np.ndarray, ink: np.ndarray, lines: Sequence[Line], thorough: bool) -> np.ndarray:
     """Find what has the ink's colour and lies on a line: the rest of its strokes, and lone marks."""
     zone, band = (_within(lines, len(ink), *limits) for limits in (ZONE, (-1.05, 0.1)))
-    count, marks = cv2.connectedComponents((share > 0.45).astype(np.uint8))
+    count, marks = components(share > 0.45)
 
     def mean(plane: np.ndarray) -> np.ndarray:
         return np.bincount(marks.ravel(), plane.ravel(), count) / np.bincount(

@@ -57,7 +57,7 @@ class WordArtist:
         rngs: Sequence[np.random.Generator],
     ) -> list[DrawnWord]:
         """A picture of plainness 1 is its bare ink in the style's two colours, and needs no painter."""
-        return list(map(self._painted, texts, placed, styles, plainnesses, rngs))
+        return list(map(self._painted, texts, placed, styles, plainnesses, rngs, strict=True))
 
     def _painted(
         self, text: str, placed: Placed, style: WordStyle, plainness: float, rng: np.random.Generator

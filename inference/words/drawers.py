@@ -55,7 +55,7 @@ class PaperDrawer:
             self._style = read_latents(options.style, "words", self._stored.config.pen.latent.w_dim)
 
     @cached_property
-    def _pen(self) -> "RgbPen":
+    def _pen(self) -> RgbPen:
         load_framework()
         from models.loader import load
         from models.precision import best_precision
@@ -70,7 +70,9 @@ class PaperDrawer:
         styles = [
             self._pen.sample_style(seed, self._psi) if self._style is None else self._style for seed in seeds
         ]
-        return list(zip(map(_pitched, texts, self._pen.draw(texts, styles, seeds)), styles, strict=True))
+        return list(
+            zip(map(_pitched, texts, self._pen.draw(texts, styles, seeds), strict=True), styles, strict=True)
+        )
 
     def first_attempts(self, texts: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
         return [word.picture for word, _ in self.draw(texts, seeds)]

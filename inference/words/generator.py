@@ -22,14 +22,14 @@ class WordGenerator:
         self.config: WordsConfig = stored.config
         try:
             self.tables = StyleTables(stored.weights, self.config.alphabet)
-        except (KeyError, ValueError, IndexError):
+        except KeyError, ValueError, IndexError:
             raise InputError(
                 f"{stored.folder} does not match its configuration: its style tables differ"
             ) from None
         self.is_shipped = stored.card == read_card(None, "words")  # wherever it lies
         self.stored, self.networks = stored, WordPainter(stored)
 
-    def __reduce__(self) -> tuple[Callable[[Path], "WordGenerator"], tuple[Path]]:
+    def __reduce__(self) -> tuple[Callable[[Path], WordGenerator], tuple[Path]]:
         """Another process opens the model for itself."""
         return open_generator, (self.stored.folder.resolve(),)
 

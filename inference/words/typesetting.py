@@ -117,7 +117,7 @@ class FontSetter:
         seeds: Sequence[int],
         flows: Sequence[Flow] | None = None,
     ) -> list[Ink]:
-        return list(map(self.ink, texts, seeds, spacings, flows or [NATURAL] * len(texts)))
+        return list(map(self.ink, texts, seeds, spacings, flows or [NATURAL] * len(texts), strict=True))
 
     def ink(self, text: str, seed: int, spacing: float = 0.0, flow: Flow = "natural") -> Ink:
         """The seed orders the faces, and the first that has the whole text draws it."""

@@ -20,7 +20,7 @@ class DrawnWord:
     def is_visible(self) -> bool:
         return ink_stands_out(self.picture, self.mask, self.period)
 
-    def seen_as(self, picture: np.ndarray) -> "DrawnWord":
+    def seen_as(self, picture: np.ndarray) -> DrawnWord:
         """The word in another picture of it, which may be smaller."""
         size = picture.shape[1::-1]
         if size == self.mask.shape[::-1]:
@@ -32,7 +32,7 @@ class DrawnWord:
         period = self.period and self.period * float(scale.min())
         return replace(self, picture=picture, mask=mask, boxes=self.boxes * np.float32(scale), period=period)
 
-    def turned(self, quarters: int) -> "DrawnWord":
+    def turned(self, quarters: int) -> DrawnWord:
         """Anticlockwise. Each box's corners keep their order."""
         boxes, (height, width) = self.boxes, self.mask.shape
         for _ in range(quarters % 4):

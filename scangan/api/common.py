@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, BinaryIO, Concatenate, ParamSpec, TypeVar
+from typing import Any, BinaryIO, Concatenate
 
 from PIL import Image
 
@@ -13,14 +13,12 @@ from plumbing.errors import OPTION, InputError, unknown
 from plumbing.options import options_of
 from plumbing.plain import write_whole
 
-Keywords = ParamSpec("Keywords")
-First = TypeVar("First")
-Second = TypeVar("Second")
-Result = TypeVar("Result")
 Target = str | os.PathLike[str] | BinaryIO
 
 
-def takes(options: Callable[Keywords, Any]) -> Callable[[Callable[..., Result]], Callable[Keywords, Result]]:
+def takes[**Keywords, Result](
+    options: Callable[Keywords, Any],
+) -> Callable[[Callable[..., Result]], Callable[Keywords, Result]]:
     """Give a function the keywords of a request, for editors and at run time."""
 
     def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -40,13 +38,13 @@ def takes(options: Callable[Keywords, Any]) -> Callable[[Callable[..., Result]],
     return decorate
 
 
-def takes_after_one(
+def takes_after_one[First, **Keywords, Result](
     options: Callable[Keywords, Any],
 ) -> Callable[[Callable[Concatenate[First, ...], Result]], Callable[Concatenate[First, Keywords], Result]]:
     return takes(options)  # type: ignore[arg-type, return-value]
 
 
-def takes_after_two(
+def takes_after_two[First, Second, **Keywords, Result](
     options: Callable[Keywords, Any],
 ) -> Callable[
     [Callable[Concatenate[First, Second, ...], Result]],

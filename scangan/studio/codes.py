@@ -38,7 +38,7 @@ def as_meant(typed: str) -> str:
     return bare if LINK.match(bare) or len(bare.split()) == 1 else typed
 
 
-def _scanning(batch: "scangan.Codes") -> Iterator["scangan.Code"]:
+def _scanning(batch: scangan.Codes) -> Iterator[scangan.Code]:
     """Make the first message's codes that scan. The first has the machine to itself, so it comes soonest."""
     firsts = range(0, len(batch), len(batch.messages))
     for places in (firsts[:1], firsts[1:]):
@@ -51,7 +51,7 @@ class CodesTab:
         self._looks = {look: self._thumbnail(look) for look in self._model.looks}
         self.about: Event = {"looks": self._looks, "shows_pictures": self._model.shows_pictures}
 
-    def _samples(self, **keywords: Any) -> Iterator["scangan.Code"]:
+    def _samples(self, **keywords: Any) -> Iterator[scangan.Code]:
         return _scanning(scangan.codes(["https://example.com"], seed=1, model=self._folder, **keywords))
 
     def _thumbnail(self, look: str) -> File | None:
@@ -91,7 +91,7 @@ class CodesTab:
             keywords |= {"look": None, "style_image": None}
         return keywords
 
-    def _batch(self, keywords: dict[str, Any]) -> "scangan.Codes":
+    def _batch(self, keywords: dict[str, Any]) -> scangan.Codes:
         batch = scangan.codes(**keywords)
         if len(batch.messages) > MOST_ROWS:
             raise InputError(
@@ -123,15 +123,13 @@ class CodesTab:
         if made < wanted:
             NOTICES.info("Left out %s that would not scan", counted(wanted - made, "code"))
 
-    def _near(
-        self, batch: "scangan.Codes", keywords: dict[str, Any], wanted: int
-    ) -> Iterator["scangan.Code"]:
+    def _near(self, batch: scangan.Codes, keywords: dict[str, Any], wanted: int) -> Iterator[scangan.Code]:
         style = keywords.get("style")
         for first in _scanning(batch):
             style = first.style
             yield first
 
-        def varied(seed: int) -> "scangan.Codes":
+        def varied(seed: int) -> scangan.Codes:
             near = {} if style is None else {"style": self._model.varied(style, seed), "style_image": None}
             return self._batch(keywords | near | {"seed": seed})
 
@@ -212,6 +210,6 @@ class CodesTab:
         yield {"fields": fields, "kept": {"seed": seed, "style": None if style is None else style.tolist()}}
 
 
-def _painting(code: "scangan.Code") -> str:
+def _painting(code: scangan.Code) -> str:
     """Name a code's picture, whatever its size. A size that needs another try or version gives another."""
     return f"{code.version} {code.tries}"

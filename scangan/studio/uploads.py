@@ -106,7 +106,7 @@ def _listing(kind: str, parcel: BinaryIO) -> list[tuple[PurePath, int]]:
     """One file, or several under one folder."""
     try:
         given = validated(list[tuple[str, int]], json.loads(parcel.readline(16 * MEGABYTE)), "the upload")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError("the upload is damaged: add the file again") from None
     listed = [(PurePath(name), size) for name, size in given]
     if not listed or (kind not in FOLDER_KINDS and (len(listed) > 1 or len(listed[0][0].parts) > 1)):

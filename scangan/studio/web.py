@@ -116,7 +116,7 @@ def application(
             raise HTTPException(404)
         try:
             return answer(request, name, partial(job, dict(json.loads(await _form(request)))))
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise HTTPException(400, "that is not JSON") from None
 
     async def upload(request: Request) -> Response:

@@ -55,7 +55,7 @@ def test_crops_without_a_line_are_left_out_and_counted(learned):
 def test_pictures_show_their_label_in_the_crops_ink_and_nothing_of_the_old_text(learned):
     words = learned[0].draw_scenes(TEXTS, range(4))
     readings = shipped_aster().texts([word.picture[18:-10, 5:-5] for word in words])
-    assert all(map(spells, readings, TEXTS))
+    assert all(map(spells, readings, TEXTS, strict=True))
     for word in words:
         assert np.abs(np.median(word.picture[word.mask > 230], 0) - INK).max() < 60
         dark = word.picture[24:-18, 8:-8, 0] < 130

@@ -13,6 +13,16 @@ from playwright.sync_api import expect, sync_playwright
 from tests.places import ROOT
 from tests.scangan.studio.visitor import PATIENCE_MS, Visitor
 
+# Painting candidates is most of these tests' time.
+FEWER_CANDIDATES = """
+from plumbing.workers import one_thread_a_call
+one_thread_a_call()
+from scangan.studio import codes
+codes.CANDIDATES, codes.PICTURE_CANDIDATES = 4, 2
+from scangan.__main__ import main
+main()
+"""
+
 
 @pytest.fixture(scope="package")
 def temporary(tmp_path_factory):
@@ -23,7 +33,7 @@ def temporary(tmp_path_factory):
 def address(temporary, tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "scangan", "studio", "--no_browser", "--port", str(port)]
+    command = [sys.executable, "-c", FEWER_CANDIDATES, "studio", "--no_browser", "--port", str(port)]
     environment = os.environ | {
         "TMPDIR": str(temporary),
         "PYTHONPATH": str(ROOT),
