@@ -19,7 +19,7 @@ from qr_codes.inks import Ink, Inks
 Contour = np.ndarray  # [3n + 1, (x, y)]: a closed run of cubic curves, in modules
 STEPS = 200  # that a module has in a file's whole numbers
 ROUND = 0.5523  # how far the handles of a quarter circle reach
-TRACED = re.compile(r'<path d="([^"]*)".*?translate\(([^)]*)\)')
+TRACED = re.compile(r'<path d="([^"]*)"')
 NUMBER = re.compile(r"-?[\d.]+")
 
 
@@ -117,20 +117,11 @@ def traced(mask: np.ndarray, module_px: float) -> list[Contour]:
     if not width:
         return []
     grey = np.where(mask[top : top + height, left : left + width], np.uint8(0), np.uint8(255))
-    svg = vtracer.convert_raw_image_to_svg(
-        cv2.imencode(".bmp", grey)[1].tobytes(), "bmp", "binary", filter_speckle=2, path_precision=2
-    )
-    return [
-        (
-            np.array(NUMBER.findall(part), float).reshape(-1, 2)
-            + np.array(shift.split(","), float)
-            + (left, top)
-        )
-        / module_px
-        for data, shift in TRACED.findall(svg)
-        for part in data.split("M")
-        if "C" in part
-    ]
+    tracer = vtracer.Config(clustering="bw", filter_speckle=2, optimize=0)  # absolute cubic curves only
+    svg = tracer.convert_bytes(cv2.imencode(".bmp", grey)[1].tobytes(), "bmp")
+    parts = (part for data in TRACED.findall(svg) for part in data.split("M") if "C" in part)
+    corner = np.array([left, top])
+    return [(np.array(NUMBER.findall(part), float).reshape(-1, 2) + corner) / module_px for part in parts]
 
 
 def disc(radius: float) -> np.ndarray:

@@ -103,7 +103,7 @@ os.wait()
 """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
     for name, loads in (("first.png", "True"), ("second.png", "False")):
-        command = [sys.executable, "-c", script, tmp_path / name]
+        command = [sys.executable, "-W", "ignore:This process", "-c", script, tmp_path / name]  # for its fork
         run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=200)
         assert (run.stdout.strip(), run.stderr) == (loads, "")
         assert read_picture(tmp_path / f"{name}.fork.png").any()
