@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from models.framework import load_framework
 from plumbing.errors import InputError
 
 
@@ -25,7 +25,7 @@ def measure(
     sources: dict[str, list[Path]], tests: Sequence[Path], seeds: Sequence[int], steps: int
 ) -> dict[str, list[list[float]]]:
     """For each source, the accuracies [seed][test set]."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    load_framework()
     from benchmarks.ctc_reader import Crops, CtcReader
 
     for name, folders in sources.items():

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import platform
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -42,6 +43,8 @@ def quietly() -> Iterator[None]:
 def _loading_process() -> int:
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if platform.machine() in ("x86_64", "AMD64"):  # TensorFlow uses these quicker kernels only beside AVX-512
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     # Importing and tracing make millions of lasting objects, and Python would search them again and again.
     gc.set_threshold(max(gc.get_threshold()[0], COLLECT_AFTER), *gc.get_threshold()[1:])
     with quietly():
