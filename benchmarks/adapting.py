@@ -35,7 +35,7 @@ def scored(test: Path, reader: Path | str, rare_starts: bool) -> str:
 
 def adapted(flags: argparse.Namespace, folder: Path, labels: int, seed: int) -> Path:
     crops, share = user_folder(flags.train, folder / "crops", flags.crops, labels), flags.made_share
-    shared = {"reader": flags.reader, "pattern": flags.pattern, "seed": seed}
+    shared = {"reader": flags.reader, "pattern": flags.pattern, "fonts": flags.fonts, "seed": seed}
     if flags.like:
         scangan.write_dataset(like=crops, count=flags.like, output_dir=folder / "made", **shared)
         crops, share = folder / "made", 0
@@ -53,6 +53,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--pattern", nargs="+", default=[])
     parser.add_argument("--reader", default="ppocr")
+    parser.add_argument("--fonts", type=Path, help="for a pattern's characters that the pen lacks")
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--made_share", type=float)
     parser.add_argument("--like", type=int, metavar="N", help="learn only from N pictures of --like")

@@ -1,5 +1,6 @@
 """What is learned from a study, and drawing new texts with it."""
 
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -10,9 +11,9 @@ from inference.like.host import Host
 from inference.like.letters import Letter
 from inference.like.spacing import Spacing
 from inference.like.specimens import Specimens
-from inference.like.study import Studied, Study
+from inference.like.study import SURE, Studied, Study
 from inference.like.texts import TextShapes
-from inference.like.trust import LEAST_CERTAINTY
+from inference.like.trust import LEAST_CERTAINTY, PLAIN_MARKS
 from inference.like.typefaces import Typefaces
 from inference.like.writing import Sort, Touch, write
 from inference.words.typesetting import LONGEST_LINE, is_drawable, require_drawable, with_plain_spaces
@@ -28,17 +29,21 @@ UNSUITABLE = 7.5  # a specimen that suits a crop worse gives way to a typeface
 LEAST_PERIOD = 2.6  # pixels from stroke to stroke in a drawn letter
 MOST_BLUR = 0.24  # in such periods
 LEAST_TEXTS = 0.25  # of the crops: ASTER sees Latin letters in a few of any script
+LEAST_MARKS = 3  # sure readings of a mark in its usual form, for texts to have it
 BARRED = 30.0  # a host's fault that all but rules it out
 
 
 class Domain:
     def __init__(self, study: Study, typefaces: Typefaces, patterns: Patterns | None) -> None:
         crops, self._unit, self._typefaces = study.usable, study.unit, typefaces
-        self.specimens, self._is_alone = Specimens(crops, typefaces.bears_out), len(crops) == 1
+        self.specimens = Specimens(crops, typefaces.bears_out)
         labels = [one.text(()) for one in crops if one.label] + study.other_labels
         spelt = set("".join(labels)) or (patterns.characters if patterns else set(" ."))
         self._omits_spaces, self._omits_marks = " " not in spelt, all(map(str.isalnum, spelt - {" "}))
-        readings = [text for one in crops if not one.label and (text := one.text(self.specimens.by_text))]
+        signs = (one for crop in crops for one in crop.letters if one.text and one.text in PLAIN_MARKS)
+        borne_out = Counter(one.text for one in signs if one.certainty > SURE and typefaces.bears_out(one))
+        known = {*self.specimens.by_text, *(one for one, count in borne_out.items() if count >= LEAST_MARKS)}
+        readings = [text for one in crops if not one.label and (text := one.text(known))]
         readings = [text.replace(" ", "" if self._omits_spaces else " ") for text in readings]
         self.shapes = TextShapes(
             labels + readings * bool(labels or len(readings) > LEAST_TEXTS * len(crops)), patterns
@@ -46,15 +51,20 @@ class Domain:
         for crop in crops:  # small print can pass for a second row
             if len({one.row for one in crop.trusted}) < len(crop.found.lines) > 1 and readings + labels:
                 crop.fault = "it may have two lines, and they were not read"
-        self.hosts = [self._host(crop, study.evenness) for crop in crops]
+        strangers = list(map(self._strangers, crops))
+        if 2 * sum(map(bool, strangers)) > len(crops):  # they are letters of a script that was not read
+            strangers = [[] for _ in crops]
+        self.hosts = [self._host(*pair, study.evenness) for pair in zip(crops, strangers, strict=True)]
         self._faces, self._face_costs, self._stretches = typefaces.fit(
             [crop.letters for crop in crops], set().union(*(crop.trusted for crop in crops))
         )
         self._table = np.array([host.figures(self._omits_spaces) for host in self.hosts]).T
         self._faults = np.array([BARRED**2 * bool(crop.fault) for crop in crops])
 
-    def _host(self, crop: Studied, evenness: float) -> Host:
-        emblems = self._emblems(crop)
+    def _host(self, crop: Studied, strangers: list[Letter], evenness: float) -> Host:
+        tall = [one for one in crop.letters if not one.is_small]
+        odd = off_colour(crop.found, tall) if 0 < 2 * len(strangers) < len(tall) else []
+        emblems = [one for one in strangers if one in odd]
         letters = [one for one in crop.letters if one not in emblems]
         found = restored(crop.found, emblems, letters) if emblems else crop.found
         marks = [one for one in letters if self._omits_marks and self._is_mark(one, crop)]
@@ -64,15 +74,11 @@ class Domain:
         spacing = crop.spacing if letters == crop.letters else Spacing.of(letters, evenness)
         return Host.of(found, letters, marks, spacing, crop.look, self._omits_spaces)
 
-    def _emblems(self, crop: Studied) -> list[Letter]:
-        """Find what has no letter's form and another colour, among letters of known forms."""
-        tall = [one for one in crop.letters if not one.is_small]
-        unsure = [one for one in tall if one.certainty < LEAST_CERTAINTY[0] and not (one.text and crop.label)]
-        if self._is_alone or not self.specimens.by_text:
-            return []
-        odd = [one for one in unsure if one not in crop.trusted and self.specimens.has_none_like(one)]
-        is_rare = 0 < 2 * len(odd) < len(tall)
-        return [one for one in off_colour(crop.found, tall) if one in odd] if is_rare else []
+    def _strangers(self, crop: Studied) -> list[Letter]:
+        """List what has no known letter's form, and was neither labelled nor surely read."""
+        unsure = (one for one in crop.letters if one.certainty < LEAST_CERTAINTY[0] and not one.is_small)
+        unnamed = (one for one in unsure if one not in crop.trusted and not (one.text and crop.label))
+        return [one for one in unnamed if not self.specimens.by_text or self.specimens.has_none_like(one)]
 
     def _is_mark(self, letter: Letter, crop: Studied) -> bool:
         """A dot at half height is one. So is an emblem that is like no letter, if no letter is missing."""

@@ -1,7 +1,8 @@
-"""Emblems that were erased with the letters. Their colours give them away."""
+"""Emblems that were erased with the letters. Their hues give them away."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -10,7 +11,8 @@ from inference.like.letters import HALO, Letter
 from inference.like.matte import blurred
 from inference.like.survey import Survey
 
-OFF_COLOUR = 0.2  # of the ink's contrast
+OFF_COLOUR, OFF_HUE = 0.2, 0.1  # of the ink's contrast
+LEAST_CONTRAST = 100  # in bytes, between colours; relief and dim ink have no colour of their own
 
 
 def _columns(found: Survey, letter: Letter, margin: float = 0) -> np.ndarray:
@@ -20,11 +22,16 @@ def _columns(found: Survey, letter: Letter, margin: float = 0) -> np.ndarray:
 
 
 def off_colour(found: Survey, letters: Sequence[Letter]) -> list[Letter]:
-    """List those whose colour is unlike the others'."""
+    """List those whose hue is unlike the others'. A faint mark or a worn letter is only nearer the ground."""
     weights = np.array([_columns(found, one) * found.planes[..., 1] ** 4 + 1e-9 for one in letters])
-    colours = np.tensordot(weights, found.picture, 2) / weights.sum((1, 2))[:, None]
-    apart = np.linalg.norm(colours - np.median(colours, 0), axis=1) / found.contrast
-    return [one for one, distance in zip(letters, apart, strict=True) if distance > OFF_COLOUR]
+    colours, grounds = (
+        np.tensordot(weights, one, 2) / weights.sum((1, 2))[:, None] for one in (found.picture, found.ground)
+    )
+    changes, usual = colours - np.median(colours, 0), np.median(colours, 0) - np.median(grounds, 0)
+    contrast = max(float(np.linalg.norm(usual)), 1)
+    apart, aside = np.linalg.norm([changes, np.cross(changes, usual / contrast)], axis=-1) / contrast
+    is_painted = contrast > LEAST_CONTRAST and np.median(apart) < OFF_COLOUR / 3
+    return list(compress(letters, is_painted & (apart > OFF_COLOUR) & (aside > OFF_HUE)))
 
 
 def restored(found: Survey, emblems: Sequence[Letter], letters: Sequence[Letter]) -> Survey:

@@ -109,7 +109,7 @@ class Host:
     ) -> Self:
         """`keeps_gaps` parts runs at every wide gap, for texts that never spell one."""
         grey = cv2.cvtColor(found.ground, cv2.COLOR_RGB2GRAY).astype(np.float32)
-        contrast = found.contrast
+        contrast = np.linalg.norm(found.inked.astype(np.float32) - found.ground, axis=-1).mean()
 
         def parts(before: Letter, after: Letter, room: float) -> bool:
             if before.row != after.row or any(before.box[0] < one.box[0] < after.box[0] for one in marks):

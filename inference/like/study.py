@@ -42,7 +42,7 @@ class Studied:
         if self.label:
             shown = filter(None, texts)
             return "".join(one if one.isspace() else next(shown, one) for one in self.label)
-        if 2 * len(self.trusted) <= sum(map(str.isalnum, texts)):
+        if 2 * len(self.trusted) <= sum(map(str.isalnum, texts)) and _sureness(self.reading) < SURE:
             return ""
         kinds = set(map(kind_of, known))
         believed = (one in known or (one.isalnum() and kind_of(one) in kinds) for one in texts)
@@ -90,8 +90,8 @@ class Study:
             crop.spacing = Spacing.of(crop.letters, self.evenness)
 
 
-def _sureness(reading: Reading) -> float:
-    return reading.confidence * float(reading.certainties.prod())
+def _sureness(reading: Reading | None) -> float:
+    return reading.confidence * float(reading.certainties.prod()) if reading else 0
 
 
 def spread(crops: Sequence[Any]) -> list[Any]:

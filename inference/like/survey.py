@@ -29,10 +29,6 @@ class Survey:
     def size(self) -> float:
         return min(line.size for line in self.lines)
 
-    @property
-    def contrast(self) -> float:
-        return float(np.linalg.norm(self.inked.astype(np.float32) - self.ground, axis=-1).mean())
-
     def as_print(self) -> Survey:
         grey = cv2.convertScaleAbs(1 - self.planes[..., 1].clip(0, 1), alpha=255)
         return replace(self, picture=cv2.merge([grey] * 3))

@@ -24,13 +24,8 @@ PART, CLUSTER = regex.compile(r"[0-9]+"), regex.compile(r"\X")
 AMBIGUOUS = regex.compile(r"[OI][0-9]|[0-9][OI]|[A-Z][01][A-Z]|\b[OI]\b")
 TRIES = 12
 COMMON_WORDS, SHORT_WORDS = 40_000, 1500
-OWN_WORDS, FREE_TEXTS = (
-    0.5,
-    0.1,
-)  # the shares that come from the crops' vocabulary, and from the pattern alone
-FLATTENING = (
-    0.3  # the power of a character's count that weighs it, so that rare ones get more than their share
-)
+OWN_WORDS, FREE_TEXTS = 0.7, 0.1  # the shares from the crops' vocabulary, and from the pattern alone
+FLATTENING = 0.3  # the power of a character's count that weighs it, which favours rare ones
 DOUBLED = 0.15  # of the codes: recognisers are slow to learn that a character may come twice
 ANY_DIGIT = 0.3  # the share of digits that ignore which ones the crops have in that place
 ENOUGH = 6  # numbers of one shape, to learn their digits without repeating one of them

@@ -2,17 +2,18 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from aster_ocr.reader import shipped_aster
 from inference.like.domain import Domain
+from inference.like.emblems import off_colour
 from inference.like.specimens import Specimens
 from inference.like.study import Study
 from inference.like.survey import survey
 from inference.like.typefaces import Typefaces
 from inference.words.generator import open_generator
 from inference.words.typesetting import PenSetter
-from tests.inference.like.tags import EMBLEM, GROUND, LINE_ROWS, tag, word
+from tests.inference.like.tags import EMBLEM, GROUND, INK, LINE_ROWS, tag, word
 
 
 def studied(pictures, labels):
@@ -86,3 +87,14 @@ def test_an_emblem_that_passes_for_a_letter_is_put_back_by_its_colour():
     )
     assert kept < 2 < 10 < erased and [run.letters for run in host.runs] == [2, 3]
     assert np.abs(host.ground[LINE_ROWS, 8:62].astype(int) - GROUND).max() <= 8
+
+
+def test_a_faint_mark_is_no_emblem():
+    picture = Image.fromarray(tag("HK", "247", emblem=True))
+    draw = ImageDraw.Draw(picture)
+    draw.rectangle((68, 22, 92, 54), GROUND)
+    draw.text(
+        (80, 50), "#", tuple((np.add(INK, GROUND) // 2).tolist()), ImageFont.load_default(33), anchor="ms"
+    )
+    [crop] = studied([np.array(picture)], [None]).crops
+    assert len(crop.letters) >= 6 and off_colour(crop.found, crop.letters) == []
