@@ -25,6 +25,7 @@ VARIETY, FACE_VARIETY = 0.35, 0.012  # how far a choice of specimen, and of type
 FACE_STRAY = 2.0  # times that, for a text that is all in a typeface
 TYPEFACE_SHARE, WORN_SHARE = 0.4, 0.6  # of broad pictures, where the ground is plain as paper is
 SCARCE = 3  # of broad pictures: see `Domain.sorts`
+ALIKE_TYPEFACE = 0.19  # the most unlikeness at which typefaces may stand in for the crops' own letters
 UNSUITABLE = 7.5  # a specimen that suits a crop worse gives way to a typeface
 LEAST_PERIOD = 2.6  # pixels from stroke to stroke in a drawn letter
 MOST_BLUR = 0.24  # in such periods
@@ -58,6 +59,7 @@ class Domain:
         self._faces, self._face_costs, self._stretches = typefaces.fit(
             [crop.letters for crop in crops], set().union(*(crop.trusted for crop in crops))
         )
+        self._has_typeface = bool(np.median(self._face_costs.min(1)) < ALIKE_TYPEFACE)
         self._table = np.array([host.figures(self._omits_spaces) for host in self.hosts]).T
         self._faults = np.array([BARRED**2 * bool(crop.fault) for crop in crops])
 
@@ -156,12 +158,11 @@ class Domain:
         index = self._host_for(text, height, rng)
         tilt, length, strength, blur, *margins = rng.standard_normal(8).clip(-2, 2).tolist()
         margins, tilt = [0.01 + 0.04 * one for one in margins], 0.08 * tilt / max(len(text), 3)
-        host = self.hosts[index]
-        is_print = broad and not host.is_rigid
-        copies, is_worn = (
-            not (is_print and rng.random() < TYPEFACE_SHARE),
-            is_print and rng.random() < WORN_SHARE,
-        )
+        is_print, are_typefaces_alike = broad and not self.hosts[index].is_rigid, broad and self._has_typeface
+        copies = not (is_print and are_typefaces_alike and rng.random() < TYPEFACE_SHARE)
+        is_worn = is_print and rng.random() < WORN_SHARE
         touch = Touch(1 + 0.05 * length, margins, tilt, 0.95 + 0.08 * strength, 1 + 0.15 * blur, is_worn)
-        sorts = self.sorts(text, index, rng, 1 if copies else FACE_STRAY, copies, SCARCE * broad)
-        return write(host, text, sorts, touch, rng)
+        sorts = self.sorts(
+            text, index, rng, 1 if copies else FACE_STRAY, copies, SCARCE * are_typefaces_alike
+        )
+        return write(self.hosts[index], text, sorts, touch, rng)
