@@ -15,7 +15,7 @@ from models.graphs import Graph
 from models.model_files import read_model
 from models.readers import Constraint, Reading
 
-CHUNK = 16
+CHUNK = 4  # nearly as quick as 16 for many pictures, and far quicker for one
 
 
 class AsterReader:

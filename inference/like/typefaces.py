@@ -52,16 +52,20 @@ class Typefaces:
                     faces = [setter.faces[face], *([] if strict else setter.faces)]
                     inks[place] = font_ink(text, shape(text, faces, setter.language))
             return inks
-        tables = self.generator.tables
-        known = [text for text in texts if text in tables.places]
-        keys = tables.glyph_keys(
-            with_plain_spaces("".join(known)), tables.of_face(face, tables.appearances[0])
-        )
-        glyphs = dict(zip(known, self.generator.networks.glyphs(keys), strict=True))
+        keys = self._keys(texts, face)
+        glyphs = dict(zip(keys, self.generator.networks.glyphs(list(keys.values())), strict=True))
         return [
             set_line(text, glyphs[text][0][None], glyphs[text][1][None]) if text in glyphs else None
             for text in texts
         ]
+
+    def _keys(self, texts: Sequence[str], face: int) -> dict[str, tuple[int, bytes]]:
+        tables = self.generator.tables
+        known, style = (
+            [one for one in texts if one in tables.places],
+            tables.of_face(face, tables.appearances[0]),
+        )
+        return dict(zip(known, tables.glyph_keys(with_plain_spaces("".join(known)), style), strict=True))
 
     def _candidates(self, count: int) -> list[int]:
         if isinstance(self.setter, FontSetter):
@@ -85,9 +89,14 @@ class Typefaces:
         ]
         characters = [text for text, _ in Counter(one.text for _, one in known).most_common(MOST_CHARACTERS)]
         faces = self._candidates(MOST_GLYPHS // len(characters) if characters else PLAIN_FACES)
-        inks = zip(*(self._inks(characters or "0E", face, strict=True) for face in faces), strict=True)
+        characters = characters or list("0E")
+        if isinstance(self.setter, PenSetter):  # the pen draws in chunks, which one face would not fill
+            self.generator.networks.glyphs(
+                [key for face in faces for key in self._keys(characters, face).values()]
+            )
+        inks = zip(*(self._inks(characters, face, strict=True) for face in faces), strict=True)
         sums, ratios, seen = np.zeros((3, len(crops), len(faces)))
-        for character, row in zip(characters or "0E", inks, strict=True):
+        for character, row in zip(characters, inks, strict=True):
             drawn = [one or MISSING for one in row]
             theirs = np.array(
                 [np.subtract((0, *one.pixels.shape), (one.baseline, one.baseline, 0)) for one in drawn]
