@@ -110,13 +110,19 @@ class TextShapes:
         words = _common_words(language) if language else []
         self._known, long = set(words), [word.lower() for text in self._texts for word in WORD.findall(text)]
         self._wordiness = min(1.5 * sum(word in known for word in long) / max(len(long), 1), 1)
-        holders = Counter(token for text in set(self._texts) for token in set(TOKEN.findall(text.lower())))
+        # One name or code may be in many crops, so for those only different texts count.
+        holders = Counter(
+            token
+            for text, copies in Counter(self._texts).items()
+            for token in set(TOKEN.findall(text.lower()))
+            for _ in range(copies if token in self._known and len(token) > 3 else 1)
+        )
         vocabulary = {
             word: float(count)
             for word, count in holders.items()
             # Short runs of random letters recur by chance.
             if word.isalpha()
-            and count >= RECURRING + 4 * len(tokens) / 26 ** min(len(word), 4)
+            and count >= RECURRING + round(4 * len(tokens) / 26 ** min(len(word), 4))
             and (word in self._known or (word.isascii() and len(word) <= 3))
         }
         self._private = {
