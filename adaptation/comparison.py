@@ -77,6 +77,12 @@ class Baseline:
     def _read(self, reader: Reader) -> list[list[Reading]]:
         return [reader.read([sample.picture for sample in group]) for group in self._groups]
 
+    def is_better_than(self, reader: Reader) -> bool:
+        """Compare on the kept-back crops alone, which is quick."""
+        held = self._groups[0]
+        pairs = map(Pair, held, self._readings[0], reader.read([one.picture for one in held]), strict=True)
+        return Comparison(list(pairs), [], []).is_worse
+
     def compared_with(self, reader: Reader) -> Comparison:
         groups = zip(self._groups, self._readings, self._read(reader), strict=True)
         return Comparison(*(list(map(Pair, *group, strict=True)) for group in groups))

@@ -126,3 +126,15 @@ def with_characters(recogniser: Recogniser, added: Sequence[str]) -> Recogniser:
         ):
             value.type.tensor_type.shape.dim[-1].dim_value = len(grown.characters)
     return grown
+
+
+def blended(original: Recogniser, tuned: Recogniser, share: float) -> Recogniser:
+    """Take this share of the way from the original's weights to those that were tuned from them."""
+    start = with_characters(original, tuned.dictionary[len(original.dictionary) :])
+    before, after = (
+        {name: numpy_helper.to_array(tensor) for name, tensor in _stored(one.model)} for one in (start, tuned)
+    )
+    changed = (name for name in after if not np.array_equal(before[name], after[name]))
+    return with_weights(
+        tuned, {name: before[name] + share * (after[name] - before[name]) for name in changed}
+    )

@@ -66,7 +66,8 @@ def test_guesses_are_no_labels_until_they_are_typed(job):
 
 def test_a_worse_reader_is_not_handed_over(job, monkeypatch):
     blocks.crops(job["crops"], 30, labelled=30, alphabet="RGB")
-    blind = graph.with_weights(find_recogniser(job["reader"]), {"head": np.zeros((6, 5))})
+    original = find_recogniser(job["reader"])
+    blind = graph.with_weights(original, {"head": -9 * graph.Graph(original).constants["head"]})
     monkeypatch.setattr(tuning.Tuning, "recogniser", lambda self: blind)
     result = scangan.adapt(**job)
     assert "No gain was measured" in result.verdict
@@ -147,3 +148,17 @@ def test_scores_have_their_textbook_values():
     assert (score.right, score.exact, score.wrong_characters) == (8, 1, 5)
     assert score.interval == pytest.approx((0.490, 0.943), abs=1e-3)
     assert chance_of_luck(5, 0) == 1 / 32
+
+
+def test_a_change_that_went_too_far_is_kept_in_part(job, monkeypatch):
+    blocks.crops(job["crops"], 30, labelled=30, alphabet="RGB")
+    original = find_recogniser(job["reader"])
+    own = graph.Graph(original)
+    head, bias = own.constants["head"], own.constants[own.head_bias]
+    too_far = graph.with_weights(original, {"head": -0.1 * head, own.head_bias: -0.1 * bias})
+    monkeypatch.setattr(tuning.Tuning, "recogniser", lambda self: too_far)
+    result = scangan.adapt(**job | {"minutes": 0.01})
+    assert result.after.right == result.before.right > 0
+    assert "75% of it was kept" in result.report.read_text()
+    kept = graph.Graph(find_recogniser(result.reader)).constants["head"]
+    assert kept == pytest.approx(0.175 * head)
