@@ -1,8 +1,10 @@
 """One interface to recognisers: the shipped ASTER, or a CTC recogniser in an ONNX file."""
 
+import os
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -58,6 +60,15 @@ def open_reader(name: str | Path) -> Reader:
         from aster_ocr.reader import shipped_aster
 
         return shipped_aster()
+    path = Path(name)  # its dictionary may be a file beside it
+    files = [path, *path.parent.glob("*.yml"), *path.parent.glob("*.txt")] if path.is_file() else []
+    states = ((one.resolve(), one.stat().st_mtime_ns, one.stat().st_size) for one in files if one.is_file())
+    return _onnx_reader(name, (os.getpid(), *states))
+
+
+@lru_cache(1)
+def _onnx_reader(name: str | Path, state: tuple) -> Reader:
+    """Keep the last one while its files stay the same, but not into a fork, where its threads are gone."""
     from models.onnx_files import find_recogniser
     from models.onnx_reader import OnnxReader
 

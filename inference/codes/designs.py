@@ -38,6 +38,7 @@ REPAINT_GAIN = 4.0  # strength added to a module for each unit of luma that it l
 PICTURE_LADDER = ((1.0, 1), (1.1, 1), (1.1, 0.7), (1.25, 0.4), (1.5, 0), (1.9, 0), (2.4, 0), (3.2, 0))
 SUBJECT_STRENGTH = 0.6  # of the painter's usual, where the subject is
 LOOK_SHARE = 0.3  # of the guide's say over a subject that the look keeps, so that its strokes show
+ENLARGED_FROM = 1.5  # times the painting's size; below this, the slow enlarger adds nothing that shows
 MARK_TRIES = 12
 TRAP_PX = 3
 
@@ -147,8 +148,9 @@ class Painting:
             ink, light = self.palette.ink, self.palette.light
         size_px = self.size.drawn_px(code)
         if size_px > len(finished):
-            picture = tones.rescaled(painter.enlarge(without_checkerboard(finished)), size_px)
-            picture = with_clean_anchors(picture, finished, plan.blueprint)
+            is_large = size_px > ENLARGED_FROM * len(finished)
+            picture = painter.enlarge(without_checkerboard(finished)) if is_large else finished
+            picture = with_clean_anchors(tones.rescaled(picture, size_px), finished, plan.blueprint)
         else:
             picture = tones.rescaled(finished, size_px)
         return Drawing(plan, picture, opacity(code.side, self.paper, artwork), ink, light)

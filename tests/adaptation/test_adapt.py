@@ -18,6 +18,7 @@ from adaptation.scores import Score, chance_of_luck
 from aster_ocr.reader import shipped_aster
 from models.onnx_files import find_recogniser
 from models.onnx_reader import OnnxReader, prepared
+from models.readers import open_reader
 from plumbing.errors import InputError
 from scangan import commands
 from tests.adaptation import blocks
@@ -162,3 +163,11 @@ def test_a_change_that_went_too_far_is_kept_in_part(job, monkeypatch):
     assert "75% of it was kept" in result.report.read_text()
     kept = graph.Graph(find_recogniser(result.reader)).constants["head"]
     assert kept == pytest.approx(0.175 * head)
+
+
+def test_a_recogniser_is_opened_again_only_when_its_file_changes(job):
+    first = open_reader(job["reader"])
+    assert open_reader(job["reader"]) is first
+    grown = graph.with_characters(find_recogniser(job["reader"]), ["Z"])
+    job["reader"].write_bytes(grown.model.SerializeToString())
+    assert open_reader(job["reader"]).can_read("Z") and not first.can_read("Z")

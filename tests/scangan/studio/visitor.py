@@ -89,7 +89,7 @@ class Visitor:
         if message is not None:
             self.field("Link or text").fill(message)
         if (width := self["[name=size_mm]"]).is_visible() and width.input_value() == "50":
-            width.fill("36")  # too small for the enlarger, which takes most of a candidate's time
+            width.fill("36")  # small, which is quick
         self.press("Make codes")
         self.wait_for_codes()
 
